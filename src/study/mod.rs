@@ -1,0 +1,15 @@
+//! The words of the sealed half: arms, cases, runs, cuts and warnings.
+//!
+//! Nothing that a reviewer sees may import this module.
+
+mod arm;
+mod blinded;
+mod case;
+mod cut;
+mod warning;
+
+pub use arm::{Arm, ByArm};
+pub use blinded::{BlindCase, BlindRun, Scrubbed, Withheld};
+pub use case::{CaseFacts, Cost, Grade, RunFacts};
+pub use cut::{Cut, Cuts};
+pub use warning::Warning;

@@ -1,0 +1,5 @@
+//! Untrusted text as rows that remember their source bytes.
+
+mod sanitize;
+
+pub use sanitize::visible;
