@@ -35,8 +35,8 @@ pub struct Note(String);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "a note needs at least {} characters besides spaces; this one has {0}",
-    Note::MIN_CHARACTERS
+    "a note needs at least {minimum} characters besides spaces; this one has {0}",
+    minimum = Note::MIN_CHARACTERS
 )]
 pub struct NoteTooShort(usize);
 
