@@ -1,0 +1,201 @@
+//! A judge against the raters.
+
+use serde::Serialize;
+
+use super::{Answer, Gate, Item, Rate, Scores, Threshold, Vote, mean};
+
+/// How often a judge names the winner that the raters name.
+#[derive(Debug, Clone, Serialize)]
+pub struct Matching {
+    pub matches: usize,
+    /// Judged items on which a majority names a winner. These are the easy ones.
+    pub eligible: usize,
+    pub rate: Option<Rate>,
+    /// The judge against each rater, on every judged item that has two labels or more.
+    pub like_for_like: Option<Rate>,
+    /// Rater against rater on those same items.
+    pub between_raters: Option<Rate>,
+    pub judged: usize,
+    pub unreadable: usize,
+    /// Whether one rater's labels stand in for the majority.
+    pub single_rater: bool,
+    pub match_gate: Gate,
+    /// From new cases, and at the least. `None` where no number is in sight.
+    pub more_items: Option<usize>,
+}
+
+impl Matching {
+    /// `answers` go with `items`; `None` was never judged.
+    pub fn of<W: Copy + Eq>(
+        items: &[Item<W>],
+        answers: impl IntoIterator<Item = Option<Answer<W>>>,
+        threshold: Threshold,
+    ) -> Self {
+        let quorum = Item::quorum(items);
+        let [mut hits, mut with_judge, mut between] = <[Scores; 3]>::default();
+        let (mut judged, mut unreadable) = (0, 0);
+        for (item, answer) in items.iter().zip(answers) {
+            let Some(answer) = answer.filter(|_| !item.votes.is_empty()) else {
+                continue;
+            };
+            judged += 1;
+            unreadable += usize::from(answer == Answer::Unreadable);
+            let hit = |label| f64::from(answer == Answer::Vote(label));
+            if let Some(label @ Vote::For(_)) = item.majority(quorum) {
+                hits.add(item.case, hit(label));
+            }
+            if let Some((accord, alike)) = item.accord().zip(mean(item.labels().map(hit))) {
+                between.add(item.case, accord);
+                with_judge.add(item.case, alike);
+            }
+        }
+        let rate = hits.pooled();
+        let more = threshold.more_cases(&hits).zip(rate);
+        Self {
+            matches: hits.hits(),
+            eligible: hits.items(),
+            rate,
+            like_for_like: with_judge.pooled(),
+            between_raters: between.pooled(),
+            judged,
+            unreadable,
+            single_rater: quorum == 1,
+            match_gate: threshold.gate(&hits),
+            more_items: more.map(|(cases, rate)| (cases * judged).div_ceil(rate.cases)),
+        }
+    }
+}
+
+/// A grader's passes and fails against the raters' majority.
+#[derive(Debug, Clone, Serialize)]
+pub struct Confusion {
+    /// What the raters passed: the true-positive rate.
+    pub passes: Class,
+    /// What the raters failed: the true-negative rate.
+    pub fails: Class,
+    /// Items with no majority, which are in neither.
+    pub split: usize,
+    /// Both rates must clear it: a grader that passes everything is mostly right.
+    pub gate: Gate,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Class {
+    pub matches: usize,
+    pub items: usize,
+    pub rate: Option<Rate>,
+}
+
+impl Confusion {
+    /// `grades` go with `items`; `None` is ungraded.
+    pub fn of(
+        items: &[Item<bool>],
+        grades: impl IntoIterator<Item = Option<Answer<bool>>>,
+        threshold: Threshold,
+    ) -> Self {
+        let [mut passes, mut fails] = <[Scores; 2]>::default();
+        let mut split = 0;
+        for (item, grade) in items.iter().zip(grades) {
+            let Some(grade) = grade.filter(|_| !item.votes.is_empty()) else {
+                continue;
+            };
+            match item.majority(1) {
+                Some(truth @ Vote::For(passed)) => {
+                    let class = if passed { &mut passes } else { &mut fails };
+                    class.add(item.case, f64::from(grade == Answer::Vote(truth)));
+                }
+                _ => split += 1,
+            }
+        }
+        let class = |hits: &Scores| Class {
+            matches: hits.hits(),
+            items: hits.items(),
+            rate: hits.pooled(),
+        };
+        Self {
+            passes: class(&passes),
+            fails: class(&fails),
+            split,
+            gate: threshold.gate(&passes).min(threshold.gate(&fails)),
+        }
+    }
+}
+
+#[cfg(test)]
+impl Confusion {
+    /// One item a case, from the counts of true and false passes and fails.
+    pub fn of_counts([tp, fn_, fp, tn]: [usize; 4]) -> Self {
+        let cells = [
+            (tp, true, true),
+            (fn_, true, false),
+            (fp, false, true),
+            (tn, false, false),
+        ];
+        let rows = cells
+            .iter()
+            .flat_map(|&(count, truth, grade)| vec![(truth, grade); count]);
+        let row = |(case, (truth, grade))| {
+            let item = Item {
+                case,
+                votes: vec![(0, Vote::For(truth))],
+                tie_breaks: Vec::new(),
+            };
+            (item, Some(Answer::Vote(Vote::For(grade))))
+        };
+        let (items, grades): (Vec<_>, Vec<_>) = rows.enumerate().map(row).unzip();
+        Self::of(&items, grades, Threshold::USUAL)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A letter an item: `=` is a tie, `?` unreadable and `.` never judged.
+    fn matching(items: &str, answers: &str) -> Matching {
+        let answer = |letter| match letter {
+            '.' => None,
+            '?' => Some(Answer::Unreadable),
+            '=' => Some(Answer::Vote(Vote::Tie)),
+            _ => Some(Answer::Vote(Vote::For(letter))),
+        };
+        Matching::of(
+            &Item::parse(items),
+            answers.chars().map(answer),
+            Threshold::USUAL,
+        )
+    }
+
+    #[test]
+    fn ties_and_unreadable_answers_miss_and_unjudged_items_are_left_out() {
+        let found = matching("TT TT TT TT TB == T.", "T=?.T=T");
+        assert_eq!((found.matches, found.eligible), (1, 3));
+        assert_eq!((found.judged, found.unreadable), (6, 1));
+        assert_eq!(found.like_for_like.unwrap().value, 2.5 / 5.0);
+        assert_eq!(found.between_raters.unwrap().value, 4.0 / 5.0);
+    }
+
+    #[test]
+    fn one_rater_stands_in_for_the_majority() {
+        let found = matching("T B =", "TTT");
+        assert_eq!(
+            (found.matches, found.eligible, found.single_rater),
+            (1, 2, true)
+        );
+        assert_eq!(found.like_for_like, None);
+    }
+
+    #[test]
+    fn the_pairs_still_needed_allow_for_those_that_raters_split_on() {
+        let found = matching(&"TT TB ".repeat(10), &"T".repeat(20));
+        assert_eq!(found.more_items, Some(2 * 12));
+    }
+
+    #[test]
+    fn a_grader_must_be_right_on_passes_and_on_fails() {
+        let gate = |counts| Confusion::of_counts(counts).gate;
+        assert_eq!(gate([78, 2, 1, 59]), Gate::Pass);
+        assert_eq!(gate([95, 0, 5, 0]), Gate::Fail);
+        assert_eq!(gate([95, 0, 0, 0]), Gate::NotEnoughData);
+    }
+}
