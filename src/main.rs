@@ -3,14 +3,23 @@
 mod assertions;
 mod blinding;
 mod cli;
+mod db;
+mod disk;
 mod document;
+mod findings;
 mod input;
+mod interrupt;
 mod judge;
+mod key;
 mod report;
+mod results;
 mod review;
+mod session;
 mod sources;
 mod stats;
 mod study;
+#[cfg(test)]
+mod testing;
 mod text;
 mod tui;
 mod words;

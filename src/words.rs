@@ -19,6 +19,24 @@ pub fn list(items: impl IntoIterator<Item: Display>) -> String {
     }
 }
 
+/// "40 min", "2 h 10 min".
+pub fn duration(minutes: usize) -> String {
+    match (minutes / 60, minutes % 60) {
+        (0, minutes) => format!("{} min", minutes.max(1)),
+        (hours, 0..10) | (hours @ 10.., _) => format!("{hours} h"),
+        (hours, minutes) => format!("{hours} h {} min", minutes / 10 * 10),
+    }
+}
+
+/// On one line, and ending in "…" if it had more characters than `most`.
+pub fn clip(text: &str, most: usize) -> String {
+    let line = text.split_whitespace().take(most).join(" ");
+    match line.char_indices().nth(most.saturating_sub(1)) {
+        Some((end, _)) if line[end..].chars().nth(1).is_some() => format!("{}…", line[..end].trim_end()),
+        _ => line,
+    }
+}
+
 /// One argument of a suggested command, quoted so that it can be pasted into a shell.
 pub fn shell_word(word: impl Display) -> String {
     let word = word.to_string();
@@ -38,6 +56,8 @@ mod tests {
         assert_eq!(count(0, "pair"), "0 pairs");
         assert_eq!(list(["a"]), "a");
         assert_eq!(list(["a", "b", "c"]), "a, b and c");
+        assert_eq!(clip("één\n twee", 8), "één twee");
+        assert_eq!(clip("één twee", 5), "één…");
     }
 
     #[test]

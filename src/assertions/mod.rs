@@ -1,7 +1,9 @@
 //! Statements that a run passes or fails, and how the stored runs do on them.
 
 mod assertion;
+mod backtest;
 mod pattern;
 
 pub use assertion::{Assertion, AssertionId, Cases, Saved};
-pub use pattern::{Hit, Kind, Pattern, PatternError};
+pub use backtest::{FITTED, Reading, Score, Tally, decide};
+pub use pattern::{Kind, Pattern, PatternError};

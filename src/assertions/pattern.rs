@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::time::Duration;
 
-use fancy_regex::{Regex, RegexBuilder};
 use globset::{GlobBuilder, GlobMatcher};
+use itertools::Either;
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr};
 
@@ -41,7 +42,7 @@ pub struct Pattern {
     value: String,
     files: Option<String>,
     #[serde(skip)]
-    regex: Regex,
+    engine: Engine,
     #[serde(skip)]
     glob: Option<GlobMatcher>,
 }
@@ -66,22 +67,24 @@ pub struct Hit {
 }
 
 impl Pattern {
+    /// How long a command lets a pattern run.
+    pub const PATIENCE: Duration = Duration::from_secs(10);
+
     /// `files` is a glob. Without a `/` it is matched against a file's name, in any folder.
     pub fn new(kind: Kind, value: &str, files: Option<&str>) -> Result<Self, PatternError> {
         if value.is_empty() {
             return Err(PatternError::Empty);
         }
         let source = match kind.is_regex() {
-            true => value.into(),
-            false => fancy_regex::escape(value),
+            true => value.to_owned(),
+            false => regex::escape(value),
         };
-        let regex = RegexBuilder::new(&source).build().map_err(explain)?;
         let files = files.map(str::trim).filter(|glob| !glob.is_empty());
         Ok(Self {
             kind,
             value: value.to_owned(),
             files: files.map(str::to_owned),
-            regex,
+            engine: Engine::new(&source)?,
             glob: files.map(compile_glob).transpose()?,
         })
     }
@@ -114,11 +117,8 @@ impl Pattern {
             .enumerate()
             .filter(|(_, file)| self.reads(file));
         read.flat_map(|(file, document)| {
-            let matches = self.regex.find_iter(document.text().unwrap_or_default());
-            matches.map(move |found| {
-                let range = found.map_err(|_| PatternError::TooSlow)?.range();
-                Ok(Hit { file, range })
-            })
+            let ranges = self.engine.find(document.text().unwrap_or_default());
+            ranges.map(move |range| range.map(|range| Hit { file, range }))
         })
     }
 
@@ -140,9 +140,40 @@ fn compile_glob(glob: &str) -> Result<GlobMatcher, PatternError> {
         .map_err(|error| PatternError::Glob(error.kind().to_string()))
 }
 
-fn explain(error: fancy_regex::Error) -> PatternError {
-    let message = error.to_string();
-    PatternError::Regex(message.lines().last().unwrap_or_default().to_owned())
+#[derive(Debug, Clone)]
+enum Engine {
+    Linear(regex::Regex),
+    /// Far slower, so only for look-around and back-references.
+    Backtracking(fancy_regex::Regex),
+}
+
+impl Engine {
+    fn new(source: &str) -> Result<Self, PatternError> {
+        let refusal = match regex::Regex::new(source) {
+            Ok(regex) => return Ok(Self::Linear(regex)),
+            Err(error) => error.to_string(),
+        };
+        let reason = match fancy_regex::Regex::new(source) {
+            Ok(regex) => return Ok(Self::Backtracking(regex)),
+            Err(error) if refusal.contains("not supported") => error.to_string(),
+            // The lines before the last only draw an arrow under the pattern.
+            Err(_) => refusal.lines().last().unwrap_or_default().to_owned(),
+        };
+        let reason = reason.trim_start_matches("error: ");
+        Err(PatternError::Regex(reason.to_owned()))
+    }
+
+    fn find<'a>(
+        &'a self,
+        text: &'a str,
+    ) -> impl Iterator<Item = Result<Range<usize>, PatternError>> + 'a {
+        match self {
+            Self::Linear(regex) => Either::Left(regex.find_iter(text).map(|hit| Ok(hit.range()))),
+            Self::Backtracking(regex) => Either::Right(regex.find_iter(text).map(|hit| {
+                hit.map(|hit| hit.range()).map_err(|_| PatternError::TooSlow)
+            })),
+        }
+    }
 }
 
 impl PartialEq for Pattern {
@@ -197,7 +228,7 @@ mod tests {
     #[test]
     fn a_bad_pattern_says_what_is_wrong() {
         let message = |value, glob| passes(Kind::Regex, value, glob).unwrap_err().to_string();
-        assert!(message("(a", None).contains("parenthesis"));
+        assert!(message("(a", None).contains("unclosed group"));
         assert!(message("[z-a]", None).contains("range"));
         assert!(message("a", Some("[")).contains("glob"));
         assert_eq!(message("", None), "the pattern is empty");

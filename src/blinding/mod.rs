@@ -1,12 +1,11 @@
 //! From a source's cases to blind pairs: withhold, pair, scrub and check.
 
+pub mod assign;
 mod pairing;
 mod pattern;
 mod preflight;
 mod scrub;
 mod skill;
-#[cfg(test)]
-mod tests;
 mod withhold;
 
 use std::path::PathBuf;
@@ -16,12 +15,11 @@ use itertools::Itertools;
 
 pub use pairing::LeftOut;
 pub use preflight::{Preflight, Signals};
-pub use scrub::mentions_skill;
 pub use withhold::delivered;
 
 use crate::document::Document;
 use crate::sources::{About, Case, Output, Run, Trace};
-use crate::study::{Arm, BlindCase, BlindRun, ByArm, RunFacts, Scrubbed, Withheld};
+use crate::study::{Arm, BlindCase, BlindRun, ByArm, CaseFacts, RunFacts, Scrubbed, Withheld};
 use scrub::{Scrubber, Topic};
 use skill::Skill;
 use withhold::Delivery;
@@ -70,10 +68,23 @@ impl Blinder {
         })
     }
 
-    /// Scrubs a file that belongs to no one case, such as the reviewers' brief.
-    pub fn scrub_shared(&self, file: Document) -> Scrubbed {
-        let topic = Topic::new(std::slice::from_ref(&file), ByArm::default());
-        self.scrubber.task(&file, &topic)
+    pub fn skill_names(&self) -> Vec<String> {
+        self.scrubber.skill_names().to_vec()
+    }
+
+    /// Scrubs files that belong to no one case, such as the reviewers' brief.
+    pub fn scrub_shared(&self, files: &[Document]) -> Vec<Scrubbed> {
+        scrub_task(&self.scrubber, files)
+    }
+
+    /// Whether an assertion speaks of the skill or an arm, so that no reviewer may see it.
+    pub fn tells(&self, case: &CaseFacts, assertion: &str) -> bool {
+        let scrubber = self.scrubber.for_skill(case.skill.as_deref());
+        let task = scrub_task(&scrubber, &[Document::new("task.md", &case.prompt)]);
+        let assertion_file = Document::new("assertion.md", assertion);
+        let names_skill = |text: &str| pattern::words(text).any(|word| word.eq_ignore_ascii_case("skill"));
+        names_skill(assertion) && !task.iter().filter_map(|file| file.shown.text()).any(names_skill)
+            || scrubber.scrub(&assertion_file, &Topic::new(&task, ByArm::default())).is_changed()
     }
 
     pub fn blind(&self, mut case: Case) -> (BlindCase, Signals) {
@@ -88,13 +99,9 @@ impl Blinder {
             let runs = sorted.iter().filter(|run| run.facts.arm == arm);
             runs.flat_map(|run| &run.delivery.shown).collect()
         });
-        let topic = Topic::new(&task, outputs);
         let scrubber = self.scrubber.for_skill(case.facts.skill.as_deref());
-        let mut task = task
-            .iter()
-            .map(|file| scrubber.task(file, &topic))
-            .collect_vec();
-        number_repeated_names(&mut task);
+        let task = scrub_task(&scrubber, &task);
+        let topic = Topic::new(&task, outputs);
         let runs = sorted.iter().map(|run| run.blind(&scrubber, &topic));
         let mut blind = BlindCase {
             facts: case.facts,
@@ -120,6 +127,12 @@ impl Blinder {
     }
 }
 
+fn scrub_task(scrubber: &Scrubber, files: &[Document]) -> Vec<Scrubbed> {
+    let mut task = files.iter().map(|file| scrubber.scrub(file, &Topic::default())).collect_vec();
+    number_repeated_names(&mut task);
+    task
+}
+
 impl Sorted {
     fn new(prompt: &str, run: Run) -> Self {
         let (delivery, error) = match run.output {
@@ -138,7 +151,7 @@ impl Sorted {
     /// The run as it stands until [`admit`] gives it a partner.
     fn blind(&self, scrubber: &Scrubber, topic: &Topic) -> BlindRun {
         let shown = self.delivery.shown.iter();
-        let mut files = shown.map(|file| scrubber.output(file, topic)).collect_vec();
+        let mut files = shown.map(|file| scrubber.scrub(file, topic)).collect_vec();
         number_repeated_names(&mut files);
         files.sort_by(|one, other| one.shown.path.cmp(&other.shown.path));
         let withheld = self.delivery.withheld.iter().map(|(file, aside)| Withheld {

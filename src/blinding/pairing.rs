@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::withhold::is_readable;
 use crate::study::{Arm, BlindRun, ByArm, RunFacts};
 
 /// Its text is the reason that the key stores and that reports count by.
@@ -16,6 +15,8 @@ pub enum LeftOut {
     NoPartner,
     #[strum(to_string = "identical to its partner")]
     Identical,
+    #[strum(to_string = "not drawn in the sample")]
+    NotSampled,
 }
 
 /// Pairs equal labels, then the rest in order. Takes and gives places in the case's runs.
@@ -46,7 +47,7 @@ pub fn pair<'a>(runs: impl Iterator<Item = (usize, &'a RunFacts)>) -> Vec<ByArm<
 
 /// Why a run leaves its pair, now that both sides are scrubbed.
 pub fn fault(run: &BlindRun, partner: &BlindRun) -> Option<LeftOut> {
-    let has_text = |run: &BlindRun| run.files.iter().any(|file| is_readable(&file.shown));
+    let has_text = |run: &BlindRun| run.files.iter().any(|file| file.shown.is_readable());
     let is_same = run.files.len() == partner.files.len()
         && run.files.iter().zip(&partner.files).all(|(one, other)| {
             let (one, other) = (&one.shown, &other.shown);

@@ -35,18 +35,18 @@ impl Delivery {
 
     /// The accounts that must be shown because nothing else can be read.
     pub fn stand_ins(&self) -> Vec<String> {
-        if self.shown.iter().any(is_readable) {
+        if self.shown.iter().any(Document::is_readable) {
             return Vec::new();
         }
         let accounts = self.withheld.iter();
         accounts
-            .filter(|(file, aside)| *aside == Aside::Account && is_readable(file))
+            .filter(|(file, aside)| *aside == Aside::Account && file.is_readable())
             .map(|(file, _)| file.path.clone())
             .collect()
     }
 
     pub fn has_text(&self) -> bool {
-        self.shown.iter().any(is_readable) || !self.stand_ins().is_empty()
+        self.shown.iter().any(Document::is_readable) || !self.stand_ins().is_empty()
     }
 
     pub fn show(&mut self, paths: &[String]) {
@@ -64,10 +64,6 @@ pub fn delivered(prompt: &str, files: Vec<Document>) -> Vec<Document> {
     let mut delivery = Delivery::new(prompt, files);
     delivery.show(&delivery.stand_ins());
     delivery.shown
-}
-
-pub fn is_readable(file: &Document) -> bool {
-    file.text().is_some_and(|text| !text.trim().is_empty())
 }
 
 fn aside(prompt: &str, path: &str) -> Option<Aside> {

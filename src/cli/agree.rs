@@ -1,6 +1,33 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::console;
+use crate::input::Table;
+use crate::report::{Columns, Labels};
+use crate::stats::Threshold;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A table with a row an item and a column a rater
+    file: PathBuf,
+    #[command(flatten)]
+    columns: Columns,
+    /// The agreement that a judge must be shown to reach
+    #[arg(long, value_name = "SHARE", default_value = "0.85")]
+    threshold: Threshold,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let Columns { humans, judges, case } = &args.columns;
+    let names = humans.iter().chain(judges).chain(case).map(String::as_str).collect_vec();
+    let labels = Labels::new(&Table::read(&args.file, &names)?, &args.columns, args.threshold)?;
+    match args.json {
+        true => console::json(&labels),
+        false => console::print(labels.page().text()),
+    }
 }

@@ -1,6 +1,17 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use super::{Cli, console};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The shell to print them for
+    shell: Shell,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "blindpair", &mut script);
+    console::data(&String::from_utf8(script)?)
 }

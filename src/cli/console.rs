@@ -15,6 +15,17 @@ pub fn print(text: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", visible(&text.to_string()))?)
 }
 
+/// Words that run on, wrapped at 80 columns under `lead`.
+pub fn wrapped(lead: &str, text: impl Display) -> String {
+    let indent = " ".repeat(lead.len());
+    let options = textwrap::Options::new(80)
+        .initial_indent(lead)
+        .subsequent_indent(&indent)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::fill(&text.to_string(), options)
+}
+
 /// A result for a program: unchanged in a pipe or a file, made visible on a terminal.
 pub fn data(text: &str) -> Result<()> {
     let mut output = io::stdout().lock();

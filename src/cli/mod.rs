@@ -21,10 +21,13 @@ mod submit;
 mod unblind;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+
+use crate::session::{Location, Unfinished};
 
 /// Blind human review of paired AI outputs
 #[derive(Parser)]
@@ -103,6 +106,50 @@ impl Command {
     }
 }
 
+/// The session of a command that can do without being told which.
+#[derive(clap::Args)]
+struct AnySession {
+    /// A name under ./sessions, or a path; the newest session if left out
+    session: Option<PathBuf>,
+}
+
+impl AnySession {
+    fn find(&self) -> Result<Location> {
+        if let Some(name) = &self.session {
+            return Location::find(name);
+        }
+        let newest = Location::newest()?;
+        console::note(format_args!("Using the newest session, {}.", newest.name()));
+        Ok(newest)
+    }
+}
+
+/// The session of a command that must be told which.
+#[derive(clap::Args)]
+struct NamedSession {
+    /// A name under ./sessions, or a path
+    session: PathBuf,
+}
+
+impl NamedSession {
+    fn find(&self) -> Result<Location> {
+        Location::find(&self.session)
+    }
+}
+
+#[derive(clap::Args)]
+struct Force {
+    /// Go on although reviews remain
+    #[arg(long)]
+    force: bool,
+}
+
+impl From<Force> for Unfinished {
+    fn from(Force { force }: Force) -> Self {
+        if force { Self::Freeze } else { Self::Refuse }
+    }
+}
+
 /// A command that ran, and whose gate or check was not met: exit code 3.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -126,6 +173,6 @@ pub fn run() -> ExitCode {
         console::note(error);
         return ExitCode::from(3);
     }
-    console::note(format_args!("error: {error:#}"));
+    console::note(format_args!("error: {}", crate::db::explain(&error)));
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

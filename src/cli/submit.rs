@@ -1,6 +1,38 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::{Context, Result, ensure};
+
+use super::{NamedSession, console};
+use crate::input::{json, name_of};
+use crate::review::{ReviewerName, Standing, submission};
+use crate::words::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    session: NamedSession,
+    /// Whose verdicts; a packet has only one reviewer
+    #[arg(long = "as", value_name = "NAME")]
+    reviewer: Option<ReviewerName>,
+    /// JSON Lines, a verdict or skip a line; - is standard input
+    file: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let store = args.session.find()?.store()?;
+    let reviewer = store.reviewer(args.reviewer.as_ref())?;
+    let lines = json::read_values(&args.file)?;
+    let standings = submission::submit(&store, &reviewer, lines).with_context(|| name_of(&args.file))?;
+    let late = standings.iter().filter(|&&standing| standing == Standing::Late).count();
+    ensure!(
+        late == 0,
+        "{} came after the freeze: kept and listed in the report, but in no figure",
+        count(late, "line")
+    );
+    let remaining = store.progress(&reviewer, store.phase()?.shown_pass())?.remaining;
+    console::print(format_args!(
+        "Saved {} for {reviewer}; {} remaining.",
+        count(standings.len(), "line"),
+        count(remaining, "pair")
+    ))
 }

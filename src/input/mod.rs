@@ -10,7 +10,8 @@ mod text;
 mod workbook;
 
 pub use cell::{cell_text, fold, parse_flag};
-pub use documents::read_documents;
+pub use documents::{Entry, Kind, LINK, Tree, UNDECODED, read_documents};
 pub use limits::Limit;
 pub use table::{Column, Row, Table};
-pub use text::{name_of, read_text};
+pub use text::{decode, name_of, read_bytes, read_text};
+pub use workbook::{is_archive, open_archive};

@@ -2,10 +2,16 @@
 
 mod call;
 mod fence;
-mod interrupt;
+mod grade;
+mod import;
+mod pairs;
 mod reply;
 mod runner;
 
-pub use fence::{fence, fence_files};
-pub use reply::last_json_object;
+pub use grade::{Question, grade};
+pub use import::{Imported, import};
+pub use pairs::{INSTRUCTIONS, ask, unanswered};
 pub use runner::{Limits, Runner};
+
+/// The name under which the source's own grades stand among the judges.
+pub const GRADERS: &str = "graders";

@@ -2,8 +2,17 @@
 
 use serde_json::{Deserializer, Map, Value};
 
+use crate::input::{cell_text, fold};
+
+/// A field of the reply's last object, in lower case.
+pub fn last_field(reply: &str, name: &str) -> Option<String> {
+    let object = last_json_object(reply)?;
+    let (_, value) = object.iter().find(|(key, _)| fold(key) == name)?;
+    Some(fold(&cell_text(value)?))
+}
+
 /// The last object that is not inside another. A bare `{}` is quoted code, not an answer.
-pub fn last_json_object(reply: &str) -> Option<Map<String, Value>> {
+fn last_json_object(reply: &str) -> Option<Map<String, Value>> {
     let mut last = None;
     let mut rest = reply;
     while let Some(start) = rest.find('{') {

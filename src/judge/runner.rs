@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 use rand::seq::SliceRandom;
 
 use super::call::{Failed, Failure, call};
-use super::interrupt::Interrupt;
+use crate::interrupt::Interrupt;
 use crate::words::count;
 
 /// After this many failures in a row the fault is the command's, not a prompt's.
@@ -40,6 +40,10 @@ impl Runner {
     pub fn new(command: impl Into<String>, limits: Limits) -> Self {
         let command = command.into();
         Self { command, limits }
+    }
+
+    pub fn command(&self) -> &str {
+        &self.command
     }
 
     /// Asks every question once, and is an error unless every one was answered.

@@ -1,9 +1,11 @@
 //! A cited flaw, and when two of them count once.
 
+use serde::{Deserialize, Serialize};
+
 use super::pair::is_ink;
 use super::{Against, Quote, Side};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flaw {
     pub against: Against,
     /// For something missing: the task or the other side, which shows what is lacking.
@@ -30,8 +32,17 @@ impl Flaw {
 }
 
 /// What is wrong, in enough words to mean something.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Note(String);
+
+impl TryFrom<String> for Note {
+    type Error = NoteTooShort;
+
+    fn try_from(text: String) -> Result<Self, NoteTooShort> {
+        Self::new(&text)
+    }
+}
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error(

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{BySide, Within};
 use crate::document::Document;
@@ -11,6 +11,14 @@ use crate::document::Document;
 /// Random, and the same for every reviewer of the pair.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct PairId(pub String);
+
+impl std::str::FromStr for PairId {
+    type Err = std::convert::Infallible;
+
+    fn from_str(id: &str) -> Result<Self, Self::Err> {
+        Ok(Self(id.to_owned()))
+    }
+}
 
 impl fmt::Display for PairId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -24,10 +32,12 @@ pub struct Pair {
     /// The prompt with its context first, then any files that belong to the task.
     pub task: Vec<Document>,
     pub sides: BySide<Vec<Document>>,
+    /// Empty until the checklist pass. An assertion's id is its place here, from 1.
+    pub assertions: Vec<String>,
 }
 
 /// A stretch of a pair's stored text that is not blank. [`Pair::quote`] makes one.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Quote {
     pub(super) within: Within,
     pub(super) path: String,
@@ -66,6 +76,11 @@ impl Pair {
             .ok_or_else(|| QuoteError::NotText(path.to_owned()))
     }
 
+    /// Whether a quote that was read back from a file really stands in this pair.
+    pub fn holds(&self, quote: &Quote) -> bool {
+        self.quote(quote.within, &quote.path, quote.range()).as_ref() == Ok(quote)
+    }
+
     pub fn quote(
         &self,
         within: Within,
@@ -97,7 +112,7 @@ impl Quote {
     }
 
     pub fn range(&self) -> Range<usize> {
-        self.start..self.start + self.text.len()
+        self.start..self.start.saturating_add(self.text.len())
     }
 
     pub fn text(&self) -> &str {
@@ -111,7 +126,7 @@ impl Quote {
 
     fn trimmed(&self) -> Range<usize> {
         let end = self.range().end;
-        end - self.text.trim_start().len()..self.start + self.text.trim_end().len()
+        end - self.text.trim_start().len()..self.start.saturating_add(self.text.trim_end().len())
     }
 }
 
@@ -132,6 +147,7 @@ impl Pair {
                 left: vec![Document::new("answer.md", left)],
                 right: vec![Document::new("answer.md", right)],
             },
+            assertions: Vec::new(),
         }
     }
 }

@@ -66,6 +66,10 @@ impl Against {
     pub fn includes(self, side: Side) -> bool {
         self == Self::Both || self == side.into()
     }
+
+    pub fn side(self) -> Option<Side> {
+        Side::BOTH.into_iter().find(|&side| self == side.into())
+    }
 }
 
 impl From<Side> for Against {
@@ -79,7 +83,7 @@ impl From<Side> for Against {
 
 /// Where a quote stands.
 #[derive(
-    Debug,
+    Debug, PartialOrd, Ord,
     Clone,
     Copy,
     PartialEq,

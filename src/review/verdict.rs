@@ -1,18 +1,85 @@
-//! What a reviewer decides about a pair: a verdict with its evidence, or a skip.
+//! What a reviewer decides about a pair: a verdict with its evidence, a skip, or marks.
 
 use std::str::FromStr;
 
+use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 
 use super::pair::is_ink;
-use super::{BySide, Flaw, Side};
+use super::{BySide, Flaw, Pair, Pass, Side};
 use crate::words::count;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Decision {
     Verdict(Verdict),
     Skip(Skip),
+    Marks(Vec<Mark>),
+}
+
+impl Decision {
+    pub fn pass(&self) -> Pass {
+        match self {
+            Self::Verdict(_) | Self::Skip(_) => Pass::Verdicts,
+            Self::Marks(_) => Pass::Checklist,
+        }
+    }
+
+    pub fn verdict(&self) -> Option<&Verdict> {
+        match self {
+            Self::Verdict(verdict) => Some(verdict),
+            Self::Skip(_) | Self::Marks(_) => None,
+        }
+    }
+
+    pub fn flaws(&self) -> &[Flaw] {
+        self.verdict().map_or(&[], Verdict::flaws)
+    }
+
+    pub fn marks(&self) -> &[Mark] {
+        match self {
+            Self::Marks(marks) => marks,
+            Self::Verdict(_) | Self::Skip(_) => &[],
+        }
+    }
+
+    /// Refuses a decision that speaks of what the pair does not hold.
+    pub fn check(&self, pair: &Pair) -> anyhow::Result<()> {
+        for flaw in self.flaws() {
+            ensure!(pair.holds(&flaw.quote), "a quote is not in the text that it cites");
+        }
+        let marks = self.marks();
+        for Mark { assertion, .. } in marks {
+            let ids = 1..=pair.assertions.len();
+            ensure!(ids.contains(assertion), "this pair has no assertion {assertion}");
+        }
+        let is_once_each = marks.is_sorted_by(|one, next| one.subject() < next.subject());
+        ensure!(is_once_each, "an assertion is marked twice for one side");
+        Ok(())
+    }
+}
+
+/// Whether one side meets one assertion.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    pub assertion: usize,
+    pub side: Side,
+    /// `None` is unsure.
+    pub passed: Option<bool>,
+}
+
+impl Mark {
+    pub fn subject(&self) -> (usize, Side) {
+        (self.assertion, self.side)
+    }
+
+    /// Keeps `marks` in order, with one for each subject.
+    pub fn put_in(self, marks: &mut Vec<Self>) {
+        match marks.binary_search_by_key(&self.subject(), Self::subject) {
+            Ok(place) => marks[place] = self,
+            Err(place) => marks.insert(place, self),
+        }
+    }
 }
 
 #[derive(
@@ -68,7 +135,7 @@ pub struct Verdict {
 }
 
 /// The optional parts of a verdict.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Remarks {
     pub comment: String,
     pub unacceptable: BySide<bool>,
@@ -107,6 +174,10 @@ impl Verdict {
             flaws,
             remarks,
         })
+    }
+
+    pub fn into_parts(self) -> (Choice, Vec<Flaw>, Remarks) {
+        (self.choice, self.flaws, self.remarks)
     }
 
     pub fn choice(&self) -> Choice {
@@ -195,7 +266,7 @@ impl Skip {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::review::{Against, Note, Pair, Within};
+    use crate::review::{Against, Note, Within};
 
     fn flaws(places: &[usize]) -> Vec<Flaw> {
         let pair = Pair::of("", "abcdef", "");

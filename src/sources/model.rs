@@ -1,9 +1,14 @@
 //! What every format yields.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use itertools::Itertools;
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::document::Document;
 use crate::study::{ByArm, CaseFacts, RunFacts, Warning};
+use crate::words::shell_word;
 
 /// The paths to read and the flags that say how.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -22,7 +27,77 @@ pub struct Request {
     pub cases: Option<PathBuf>,
     /// Read a table's column NAME as FIELD, such as prompt=question
     #[arg(long = "column", value_name = "FIELD=NAME")]
-    pub columns: Vec<String>,
+    pub columns: Vec<Renaming>,
+    /// The arms of an earlier study. With these, results of the treatment alone will do.
+    #[arg(skip)]
+    pub known_arms: Option<ByArm<String>>,
+    /// The command line as it was typed, for suggesting a better one.
+    #[arg(skip = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>())]
+    pub typed: Vec<String>,
+}
+
+impl Request {
+    /// The command as typed, with these flags in place of any of the same name.
+    pub(super) fn with_flags(&self, flags: &[(&str, &str)]) -> String {
+        let is_replaced = |word: &str| flags.iter().any(|(flag, _)| *flag == word && *flag != "--column");
+        let mut words = self.typed.iter().map(String::as_str);
+        let mut kept = vec!["blindpair"];
+        while let Some(word) = words.next() {
+            match word.split_once('=') {
+                Some((flag, _)) if is_replaced(flag) => {}
+                None if is_replaced(word) => drop(words.next()),
+                _ => kept.push(word),
+            }
+        }
+        kept.extend(flags.iter().flat_map(|&(flag, value)| [flag, value]));
+        kept.into_iter().map(shell_word).join(" ")
+    }
+
+    /// The command as typed, with another path in place of one.
+    pub(super) fn with_path(&self, old: &Path, new: &Path) -> String {
+        let word = |word: &String| match Path::new(word) == old {
+            true => shell_word(new.display()),
+            false => shell_word(word),
+        };
+        format!("blindpair {}", self.typed.iter().map(word).join(" "))
+    }
+}
+
+/// A field of our own table form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Field {
+    Case,
+    Run,
+    Arm,
+    Prompt,
+    Output,
+    Grades,
+    Score,
+    Tokens,
+    Seconds,
+    Usd,
+    Error,
+    Expected,
+    Skill,
+}
+
+#[derive(Debug, Clone)]
+pub struct Renaming {
+    pub field: Field,
+    pub column: String,
+}
+
+impl FromStr for Renaming {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let renaming = text.split_once('=').and_then(|(field, column)| {
+            let (field, column) = (field.trim().parse().ok()?, column.trim().to_owned());
+            Some(Self { field, column })
+        });
+        renaming.ok_or_else(|| format!("give FIELD=NAME, where FIELD is one of {}", Field::VARIANTS.join(", ")))
+    }
 }
 
 pub struct Source {

@@ -11,11 +11,14 @@ use super::rate::{Spread, Z};
 const MOST_MORE_CASES: usize = 5000;
 
 /// From worst to best, so that the least of several gates is their joint result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Gate {
+    #[strum(to_string = "FAIL")]
     Fail,
+    #[strum(to_string = "NOT ENOUGH DATA")]
     NotEnoughData,
+    #[strum(to_string = "PASS")]
     Pass,
 }
 

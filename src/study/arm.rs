@@ -3,6 +3,8 @@ use std::ops::{Index, IndexMut};
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr};
 
+use crate::review::Side;
+
 #[derive(
     Debug,
     Clone,
@@ -27,6 +29,14 @@ pub enum Arm {
 impl Arm {
     pub const BOTH: [Self; 2] = [Self::Treatment, Self::Baseline];
 
+    /// The arm on a side, where this one is on the left.
+    pub fn on(self, side: Side) -> Self {
+        match side {
+            Side::Left => self,
+            Side::Right => self.other(),
+        }
+    }
+
     pub fn other(self) -> Self {
         match self {
             Self::Treatment => Self::Baseline,
@@ -48,6 +58,13 @@ impl<T> ByArm<T> {
             treatment: value(Arm::Treatment),
             baseline: value(Arm::Baseline),
         }
+    }
+
+    pub fn try_from_fn<E>(mut value: impl FnMut(Arm) -> Result<T, E>) -> Result<Self, E> {
+        Ok(Self {
+            treatment: value(Arm::Treatment)?,
+            baseline: value(Arm::Baseline)?,
+        })
     }
 
     pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> ByArm<U> {

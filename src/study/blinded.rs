@@ -23,6 +23,16 @@ pub struct BlindRun {
     pub left_out: Option<String>,
 }
 
+impl BlindRun {
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter_map(|file| file.shown.text())
+    }
+
+    pub fn characters(&self) -> usize {
+        self.texts().map(|text| text.chars().count()).sum()
+    }
+}
+
 /// A file as reviewers see it, with what it takes to rebuild the original.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Scrubbed {
@@ -32,6 +42,10 @@ pub struct Scrubbed {
 }
 
 impl Scrubbed {
+    pub fn is_changed(&self) -> bool {
+        !self.cuts.0.is_empty() || self.shown.path != self.original_path
+    }
+
     pub fn original(&self) -> Document {
         let path = self.original_path.clone();
         match self.shown.text() {
@@ -45,7 +59,7 @@ impl Scrubbed {
 }
 
 /// A file that reviewers do not see.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Withheld {
     pub path: String,
     pub reason: String,

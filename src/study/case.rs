@@ -1,5 +1,7 @@
 //! What the source says about a case and its runs, apart from their files.
 
+use serde::{Deserialize, Serialize};
+
 use super::Arm;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -37,9 +39,18 @@ impl RunFacts {
         });
         (total > 0).then(|| f64::from(passed) / f64::from(total))
     }
+
+    /// Whether it passed every graded assertion or, with none, got a full score.
+    pub fn succeeded(&self) -> Option<bool> {
+        self.pass_rate().or(self.score).map(|rate| rate >= 1.0)
+    }
+
+    pub fn grade(&self, assertion: &str) -> Option<bool> {
+        self.grades.iter().find(|grade| grade.text == assertion)?.passed
+    }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grade {
     pub text: String,
     /// `None` is ungraded: counted, and in no rate.
@@ -52,4 +63,15 @@ pub struct Cost {
     pub tokens: Option<u64>,
     pub seconds: Option<f64>,
     pub usd: Option<f64>,
+}
+
+impl Cost {
+    /// Each figure of this one, or else the other's.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            tokens: self.tokens.or(other.tokens),
+            seconds: self.seconds.or(other.seconds),
+            usd: self.usd.or(other.usd),
+        }
+    }
 }

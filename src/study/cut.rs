@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cut {
     /// The bytes of the shown text that stand in its place: empty for a plain
     /// removal, a capital letter or a neutral word otherwise.

@@ -15,7 +15,6 @@ use tells::Tells;
 const CASES_FOR_A_WINNER: usize = 6;
 /// With fewer, even a judge that is always right cannot pass the gate at 85%.
 const CASES_FOR_THE_GATE: usize = 22;
-const MOST_DETAILS: usize = 100;
 /// Reading with care, at about 400 words a minute.
 const CHARACTERS_A_MINUTE: usize = 2400;
 /// Pass rates are added up as whole numbers, whose sum does not depend on their order.
@@ -108,7 +107,7 @@ impl Preflight {
         let tally = self.problems.entry(code).or_default();
         tally.count += 1;
         tally.details.insert(detail);
-        if tally.details.len() > MOST_DETAILS {
+        if tally.details.len() > Warning::MOST_DETAILS {
             tally.details.pop_last();
         }
     }

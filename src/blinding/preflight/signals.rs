@@ -49,19 +49,14 @@ impl Signals {
             let found = found.into_iter();
             found.filter_map(|(code, why)| Some((code, why?))).collect()
         });
-        let length = |run| shown(run).map(|text| text.chars().count()).sum();
         let task = case.task.first().and_then(|task| task.shown.text());
         Self {
             runs: problems.collect(),
-            lengths: case.runs.iter().map(length).collect(),
+            lengths: case.runs.iter().map(BlindRun::characters).collect(),
             task_repeats_skill: skill.has_wording()
                 && task.is_some_and(|task| skill.is_repeated_by(task)),
         }
     }
-}
-
-pub fn shown(run: &BlindRun) -> impl Iterator<Item = &str> {
-    run.files.iter().filter_map(|file| file.shown.text())
 }
 
 struct Evidence<'a> {
@@ -174,14 +169,14 @@ impl<'a> Evidence<'a> {
     }
 
     fn copies(&self, skill: &Skill) -> Option<String> {
-        let longest = shown(self.run).map(|text| skill.longest_copy(text)).max()?;
+        let longest = self.run.texts().map(|text| skill.longest_copy(text)).max()?;
         (longest >= LONG_COPY).then(|| format!("copies {longest} words in a row"))
     }
 
     fn heavily_scrubbed(&self) -> Option<String> {
         let cuts = self.run.files.iter().flat_map(|file| &file.cuts.0);
         let lost: usize = cuts.map(|cut| cut.original.len()).sum();
-        let whole = lost + shown(self.run).map(str::len).sum::<usize>();
+        let whole = lost + self.run.texts().map(str::len).sum::<usize>();
         (lost * 4 > whole).then(|| format!("lost {}%", lost * 100 / whole))
     }
 }

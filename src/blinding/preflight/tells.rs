@@ -6,7 +6,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use itertools::Itertools;
 
 use super::Code;
-use super::signals::shown;
 use crate::blinding::pattern::words;
 use crate::study::{Arm, BlindCase, BlindRun, ByArm, Warning};
 use crate::words::count;
@@ -175,7 +174,7 @@ fn language(run: &BlindRun) -> Option<&'static str> {
         ("Portuguese", ["não", "uma", "são", "da", "em", "você"]),
         ("Italian", ["il", "di", "che", "è", "della", "sono"]),
     ];
-    let text = shown(run).max_by_key(|text| text.len())?;
+    let text = run.texts().max_by_key(|text| text.len())?;
     let text = &text[..text.floor_char_boundary(2000)];
     let all = words(text).count();
     let scripts = words(text).filter_map(|word| word.chars().rev().find_map(script));

@@ -1,77 +1,130 @@
 //! Takes out of a text whatever names an arm or the skill, and leaves no mark.
+//!
+//! Each rule finds its own kind of leak and proposes the smallest edit that removes it.
+//! The rules run until none finds anything, and only on lines that hold a telling word.
 
+mod blocks;
 mod draft;
+mod excise;
+mod labels;
+mod names;
+mod page;
+mod paths;
+mod talk;
+#[cfg(test)]
+mod tests;
 
-use draft::{Draft, Edit};
+use std::borrow::Cow;
+
+use anyhow::Result;
 
 use super::skill::Skill;
-use crate::document::Document;
+use crate::document::{Content, Document};
 use crate::sources::About;
-use crate::study::{ByArm, Scrubbed};
+use crate::study::{Arm, ByArm, Scrubbed};
+use draft::{Draft, Edit};
+use names::Names;
+use page::Page;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum Leak {
+    ArmLabel,
     Hidden,
+    HomePath,
+    Score,
+    SkillFile,
+    SkillTalk,
+    Telemetry,
+    ToolMarkup,
+    WorkspacePath,
 }
+
+/// From the largest cuts to the smallest, so that none is made inside another.
+const RULES: [fn(&Page) -> Vec<Edit>; 8] = [
+    blocks::tool_markup,
+    blocks::scores,
+    blocks::footer,
+    paths::workspace,
+    talk::mentions,
+    labels::arms,
+    labels::terms,
+    paths::home,
+];
+/// Every round shortens the text or ends the work, so this only bounds a pathological one.
+const MOST_ROUNDS: usize = 60;
 
 #[derive(Clone)]
-pub struct Scrubber {
-    terms: regex::Regex,
-}
+pub struct Scrubber(Names);
 
+/// What a case is about, which decides whether a word is its subject or a leak.
 #[derive(Default)]
 pub struct Topic<'a> {
-    task: &'a [Document],
+    /// In lower case. `None` while the task itself is scrubbed.
+    task: Option<String>,
     outputs: ByArm<Vec<&'a Document>>,
 }
 
 impl<'a> Topic<'a> {
-    pub fn new(task: &'a [Document], outputs: ByArm<Vec<&'a Document>>) -> Self {
-        Self { task, outputs }
+    pub fn new(task: &[Scrubbed], outputs: ByArm<Vec<&'a Document>>) -> Self {
+        let parts = task.iter().flat_map(|file| [&file.shown.path, file.shown.text().unwrap_or_default()]);
+        Self {
+            task: Some(parts.collect::<Vec<_>>().join("\n").to_ascii_lowercase()),
+            outputs,
+        }
+    }
+
+    /// In a task, any word is the subject unless it plainly is not.
+    fn is_asked_about(&self, words: &str) -> bool {
+        self.task.as_ref().is_none_or(|task| task.contains(words))
+    }
+
+    fn is_subject(&self, words: &str) -> bool {
+        let uses = |file: &&Document| {
+            let mut parts = [&*file.path, file.text().unwrap_or_default()].into_iter();
+            parts.any(|part| part.to_ascii_lowercase().contains(words))
+        };
+        self.is_asked_about(words) || Arm::BOTH.iter().all(|&arm| self.outputs[arm].iter().any(uses))
     }
 }
 
 impl Scrubber {
-    pub fn new(_: &About, _: &Skill, hide: &[String]) -> anyhow::Result<Self> {
-        let mut terms = vec!["with(?:out)?_skill/?".to_owned()];
-        terms.extend(hide.iter().map(|term| regex::escape(term)));
-        let terms = regex::Regex::new(&format!("(?i){}", terms.join("|")))?;
-        Ok(Self { terms })
+    pub fn new(about: &About, skill: &Skill, hide: &[String]) -> Result<Self> {
+        Names::new(about, skill, hide).map(Self)
     }
 
-    pub fn for_skill(&self, _: Option<&str>) -> std::borrow::Cow<'_, Self> {
-        std::borrow::Cow::Borrowed(self)
+    pub fn skill_names(&self) -> &[String] {
+        &self.0.skills
     }
 
-    pub fn task(&self, file: &Document, topic: &Topic) -> Scrubbed {
-        self.output(file, topic)
+    /// A case may name a skill that the study as a whole does not.
+    pub fn for_skill(&self, skill: Option<&str>) -> Cow<'_, Self> {
+        match skill.and_then(|skill| self.0.with_skill(skill)) {
+            Some(names) => Cow::Owned(Self(names)),
+            None => Cow::Borrowed(self),
+        }
     }
 
-    pub fn output(&self, file: &Document, _: &Topic) -> Scrubbed {
+    pub fn scrub(&self, file: &Document, topic: &Topic) -> Scrubbed {
         let mut draft = Draft::new(file.text().unwrap_or_default());
-        loop {
-            let found = self.terms.find_iter(&draft.text);
-            let edits = found.map(|term| Edit::remove(term.range(), Leak::Hidden));
-            if !draft.apply(edits.collect()) {
+        for _ in 0..MOST_ROUNDS {
+            let page = Page::new(&draft.text, &file.path, &self.0, topic);
+            let edits = RULES.iter().map(|rule| rule(&page)).find(|edits| !edits.is_empty());
+            if !edits.is_some_and(|edits| draft.apply(edits)) {
                 break;
             }
         }
-        let path = self.terms.replace_all(&file.path, "").into_owned();
+        let content = match &file.content {
+            Content::Text(_) => Content::Text(draft.text),
+            binary => binary.clone(),
+        };
         Scrubbed {
-            shown: match file.text() {
-                Some(_) => Document::new(path, draft.text),
-                None => Document {
-                    path,
-                    content: file.content.clone(),
-                },
+            shown: Document {
+                path: paths::file_name(&file.path, &self.0, topic),
+                content,
             },
             original_path: file.path.clone(),
             cuts: draft.cuts,
         }
     }
-}
-
-pub fn mentions_skill(_: &About, text: &str) -> bool {
-    text.to_lowercase().contains("skill")
 }

@@ -1,6 +1,27 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::{Result, ensure};
+use itertools::Itertools;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use crate::assertions::AssertionId;
+use crate::cli::{NamedSession, console};
+use crate::words::list;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    session: NamedSession,
+    /// Their numbers, from `assertions list`
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<AssertionId>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let key = args.session.find()?.session()?.key;
+    let ids = args.ids.into_iter().unique().collect_vec();
+    key.atomically(|| {
+        for &id in &ids {
+            ensure!(key.remove_assertion(id)?, "there is no assertion {id}, so none was removed");
+        }
+        Ok(())
+    })?;
+    console::print(format_args!("Removed {}. Files that were written to are unchanged.", list(ids)))
 }

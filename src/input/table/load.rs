@@ -67,7 +67,10 @@ impl Table {
             records.push(Record { line, cells });
         }
         records.retain(|record| record.extent() > 0);
-        Ok(Self::new(name, headers, records))
+        Ok(Self {
+            is_nested: true,
+            ..Self::new(name, headers, records)
+        })
     }
 
     pub fn from_delimited(name: &str, text: &str, expected: &[&str]) -> Result<Self> {
@@ -172,6 +175,7 @@ impl Table {
             headers,
             records,
             notation,
+            is_nested: false,
         }
     }
 }

@@ -4,6 +4,7 @@ mod load;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
@@ -12,6 +13,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::cell::{self, Notation, cell_text, fold};
+use super::json;
 use crate::words;
 
 #[derive(Debug)]
@@ -21,6 +23,8 @@ pub struct Table {
     headers: Vec<String>,
     records: Vec<Record>,
     notation: Notation,
+    /// Whether a cell can be a list or an object. In a spreadsheet those are JSON text.
+    is_nested: bool,
 }
 
 /// A place in the header. Names may repeat; places do not.
@@ -112,6 +116,14 @@ impl<'a> Row<'a> {
     pub fn value(self, column: impl Into<Option<Column>>) -> &'a Value {
         let cell = column.into().and_then(|at| self.record.cells.get(&at.0));
         cell.unwrap_or(&Value::Null)
+    }
+
+    /// The cell, with the JSON that a spreadsheet holds as text read back into a value.
+    pub fn nested(self, column: impl Into<Option<Column>>) -> Cow<'a, Value> {
+        match self.value(column) {
+            value if self.table.is_nested => Cow::Borrowed(value),
+            value => json::revive(value),
+        }
     }
 
     /// The cell as a label: trimmed, and `None` where blank.

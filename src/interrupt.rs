@@ -1,5 +1,5 @@
-//! Ctrl+C during a run. Each call has a process group of its own, which the terminal's
-//! signals do not reach, so we must live long enough to end the calls ourselves.
+//! Signals to stop, caught so that there is time to end a judge's calls, or to save a
+//! reviewer's work and restore the terminal.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};

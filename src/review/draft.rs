@@ -1,0 +1,41 @@
+//! A reviewer's work on a pair before it is a verdict.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Against, Flaw, Quote, Remarks, Within};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Draft {
+    /// `None` while they are just those of the stored verdict.
+    pub flaws: Option<Vec<Flaw>>,
+    pub remarks: Option<Remarks>,
+    pub typing: Option<Typing>,
+    pub skip_reason: String,
+    /// The files that have been on screen, by their place in a side.
+    pub seen: BTreeSet<(Within, usize)>,
+    pub place: Option<Place>,
+    /// Time spent on the pair, without pauses.
+    #[serde(skip)]
+    pub seconds: f64,
+}
+
+/// A flaw whose note is still being written.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Typing {
+    pub against: Against,
+    pub quote: Quote,
+    pub note: String,
+    pub serious: bool,
+    /// The place of the flaw that this one is an edit of.
+    pub replaces: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub within: Within,
+    pub file: usize,
+    pub offset: usize,
+}
