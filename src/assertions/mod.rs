@@ -2,8 +2,10 @@
 
 mod assertion;
 mod backtest;
+mod dialect;
 mod pattern;
 
 pub use assertion::{Assertion, AssertionId, Cases, Saved};
 pub use backtest::{FITTED, Reading, Score, Tally, decide};
 pub use pattern::{Kind, Pattern, PatternError};
+pub use dialect::{Boundary, spell_out};

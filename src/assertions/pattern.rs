@@ -9,6 +9,7 @@ use itertools::Either;
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr};
 
+use super::{Boundary, spell_out};
 use crate::document::Document;
 
 #[derive(
@@ -149,11 +150,11 @@ enum Engine {
 
 impl Engine {
     fn new(source: &str) -> Result<Self, PatternError> {
-        let refusal = match regex::Regex::new(source) {
+        let refusal = match regex::Regex::new(&spell_out(source, Boundary::AsciiFlag)) {
             Ok(regex) => return Ok(Self::Linear(regex)),
             Err(error) => error.to_string(),
         };
-        let reason = match fancy_regex::Regex::new(source) {
+        let reason = match fancy_regex::Regex::new(&spell_out(source, Boundary::LookAround)) {
             Ok(regex) => return Ok(Self::Backtracking(regex)),
             Err(error) if refusal.contains("not supported") => error.to_string(),
             // The lines before the last only draw an arrow under the pattern.
@@ -213,6 +214,13 @@ mod tests {
         assert_eq!(passes(Kind::NotContains, "import", None), Ok(false));
         assert_eq!(passes(Kind::Regex, r"(?i)costs \$\d", None), Ok(true));
         assert_eq!(passes(Kind::NotRegex, r#"import (?!")"#, None), Ok(true));
+    }
+
+    #[test]
+    fn word_characters_are_ascii_with_or_without_look_around() {
+        let files = [Document::new("a.md", "API를 ٣")];
+        let passes = |value| Pattern::new(Kind::Regex, value, None).unwrap().passes(&files);
+        assert_eq!([r"API\b", r"(?<!x)API\b", r"\d", r"I\w"].map(passes), [true, true, false, false].map(Ok));
     }
 
     #[test]

@@ -17,7 +17,7 @@ use crate::input::{Entry, Kind, Table, Tree, cell_text, fold, json, read_text};
 pub const ASSERTION_KEYS: [&str; 2] = ["expectations", "assertions"];
 pub const ID_KEYS: [&str; 3] = ["id", "eval_id", "case"];
 pub const NAME_KEYS: [&str; 2] = ["name", "eval_name"];
-pub const PROMPT_KEYS: [&str; 3] = ["prompt", "query", "task"];
+const PROMPT_KEYS: [&str; 3] = ["prompt", "query", "task"];
 
 /// How many folders up the file is looked for, in them and in their neighbours.
 const LEVELS: usize = 6;
@@ -179,6 +179,10 @@ fn rows(table: &Table) -> Vec<Value> {
     table.rows().map(object).collect()
 }
 
+pub fn prompt_of(case: &Value) -> Option<String> {
+    fields::prompt(first(case, &PROMPT_KEYS))
+}
+
 /// From one entry of a cases file, or from a run's copy of it.
 pub fn task_of(case: &Value) -> Task {
     let assertions = ASSERTION_KEYS.iter().flat_map(|key| items(&case[key]));
@@ -188,7 +192,7 @@ pub fn task_of(case: &Value) -> Task {
     });
     Task {
         source_id: cell_text(first(case, &ID_KEYS)),
-        prompt: fields::prompt(first(case, &PROMPT_KEYS)),
+        prompt: prompt_of(case),
         context: context.reduce(|all, next| format!("{all}\n\n{next}")),
         expected: fields::prose(first(case, &["expected_output", "expected"])),
         skill: cell_text(first(case, &["skill", "skill_name"])),

@@ -96,11 +96,12 @@ pub fn returned(value: &Value) -> Output {
 
 /// The wording of an assertion or a grade, whichever shape it has.
 pub fn wording(item: &Value) -> Option<String> {
+    cell_text(if item.is_object() { &item[wording_key(item)?] } else { item })
+}
+
+pub fn wording_key(item: &Value) -> Option<&'static str> {
     const NAMES: &[&str] = &["text", "expectation", "assertion", "description", "criterion", "name", "check", "id"];
-    match item {
-        Value::Object(_) => NAMES.iter().find_map(|name| cell_text(&item[name])),
-        other => cell_text(other),
-    }
+    NAMES.iter().copied().find(|name| cell_text(&item[name]).is_some())
 }
 
 /// From a list of grades, or an object that holds one.

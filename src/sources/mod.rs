@@ -2,7 +2,7 @@
 
 mod arms;
 pub mod cases;
-mod fields;
+pub mod fields;
 mod folder;
 mod formats;
 mod listing;
@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
-pub use formats::promptfoo::assertion_wording;
+pub use formats::promptfoo::{assertion_wording, prompt_of_vars};
 pub use model::{About, Case, Output, Request, Run, Source, Trace};
 
 use crate::study::Warning;

@@ -77,7 +77,7 @@ fn read(mut rows: Vec<(String, Value)>) -> Listing {
         let skills = items(&row["response"]["metadata"]["skillCalls"]).iter();
         listing.skills.extend(skills.filter_map(|call| cell_text(&call["name"])));
         let test = &row["testCase"];
-        let vars = entries(first(row, &["vars"])).filter(|(name, _)| !name.starts_with('_'));
+        let vars = entries(&row["vars"]);
         let (id, mut task) = cases.identify(cell_text(&test["description"]), vars);
         task.source_id = cell_text(first(&test["metadata"], &["case_id", "id"])).or(task.source_id);
         listing.push(arm, id, task, attempt(origin, row));
@@ -95,7 +95,7 @@ impl Cases {
         description: Option<String>,
         vars: impl Iterator<Item = (&'a str, &'a Value)>,
     ) -> (Option<String>, Task) {
-        let prompt = fields::named_inputs(vars.sorted_by_key(|(name, _)| *name));
+        let prompt = prompt_of_vars(vars);
         let id = description.clone().map(|description| {
             let prompts = self.0.entry(description.clone()).or_default();
             if !prompts.contains(&prompt) {
@@ -112,6 +112,11 @@ impl Cases {
         };
         (id, task)
     }
+}
+
+/// Names that begin with `_` are promptfoo's own.
+pub fn prompt_of_vars<'a>(vars: impl Iterator<Item = (&'a str, &'a Value)>) -> Option<String> {
+    fields::named_inputs(vars.filter(|(name, _)| !name.starts_with('_')).sorted_by_key(|(name, _)| *name))
 }
 
 fn attempt(origin: &str, row: &Value) -> Attempt {
