@@ -40,8 +40,7 @@ impl Format {
     }
 
     pub fn open(&self, path: &Path) -> Result<Database> {
-        self.try_open(path)
-            .with_context(|| format!("cannot open {}", path.display()))
+        self.try_open(path).with_context(|| format!("cannot open {}", path.display()))
     }
 
     fn try_open(&self, path: &Path) -> Result<Database> {
@@ -118,7 +117,11 @@ impl Database {
         self.transaction(TransactionBehavior::Deferred, work)
     }
 
-    fn transaction<T>(&self, behavior: TransactionBehavior, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    fn transaction<T>(
+        &self,
+        behavior: TransactionBehavior,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         if !self.0.is_autocommit() {
             return work();
         }
@@ -213,8 +216,7 @@ pub struct Json<T>(pub T);
 impl<T: Serialize> ToSql for Json<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         let text = serde_json::to_string(&self.0);
-        text.map(Into::into)
-            .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+        text.map(Into::into).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
     }
 }
 
@@ -256,11 +258,7 @@ mod tests {
     const STEPS: &[&str] = &["CREATE TABLE t (a)", "ALTER TABLE t ADD b DEFAULT 2"];
 
     fn format(version: usize) -> Format {
-        Format {
-            name: "test file",
-            application_id: 7,
-            migrations: &STEPS[..version],
-        }
+        Format { name: "test file", application_id: 7, migrations: &STEPS[..version] }
     }
 
     #[test]

@@ -59,9 +59,7 @@ pub fn sync_folder(folder: &Path) -> Result<()> {
 pub fn free_path(folder: &Path, name: &str) -> PathBuf {
     let numbered = (2..).map(|number| folder.join(format!("{name}-{number}")));
     let mut paths = std::iter::once(folder.join(name)).chain(numbered);
-    paths
-        .find(|path| path.symlink_metadata().is_err())
-        .unwrap_or_default()
+    paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
 /// An untrusted name as a path that stays below the folder it is joined to, on any system.

@@ -21,20 +21,14 @@ pub enum Content {
 
 impl Document {
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
-        Self {
-            path: path.into(),
-            content: Content::Text(text.into()),
-        }
+        Self { path: path.into(), content: Content::Text(text.into()) }
     }
 
     /// From the columns `path, media_type, size, text`, as both stores keep a file.
     pub fn from_row(row: &rusqlite::Row) -> anyhow::Result<Self> {
         let content = match row.get(3)? {
             Some(text) => Content::Text(text),
-            None => Content::Binary {
-                media_type: row.get(1)?,
-                size: row.get(2)?,
-            },
+            None => Content::Binary { media_type: row.get(1)?, size: row.get(2)? },
         };
         let path = row.get(0)?;
         Ok(Self { path, content })
@@ -43,7 +37,9 @@ impl Document {
     pub fn to_row(&self) -> (&str, Option<&str>, Option<u64>, Option<&str>) {
         match &self.content {
             Content::Text(text) => (&self.path, None, None, Some(text)),
-            Content::Binary { media_type, size } => (&self.path, Some(media_type), Some(*size), None),
+            Content::Binary { media_type, size } => {
+                (&self.path, Some(media_type), Some(*size), None)
+            }
         }
     }
 
@@ -51,7 +47,9 @@ impl Document {
     pub fn readable(&self) -> Cow<'_, str> {
         match &self.content {
             Content::Text(text) => text.into(),
-            Content::Binary { media_type, size } => format!("[not text: {media_type}, {size} bytes]").into(),
+            Content::Binary { media_type, size } => {
+                format!("[not text: {media_type}, {size} bytes]").into()
+            }
         }
     }
 

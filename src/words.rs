@@ -32,7 +32,9 @@ pub fn duration(minutes: usize) -> String {
 pub fn clip(text: &str, most: usize) -> String {
     let line = text.split_whitespace().take(most).join(" ");
     match line.char_indices().nth(most.saturating_sub(1)) {
-        Some((end, _)) if line[end..].chars().nth(1).is_some() => format!("{}…", line[..end].trim_end()),
+        Some((end, _)) if line[end..].chars().nth(1).is_some() => {
+            format!("{}…", line[..end].trim_end())
+        }
         _ => line,
     }
 }

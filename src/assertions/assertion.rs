@@ -71,11 +71,7 @@ impl Cases {
 impl FromIterator<String> for Cases {
     fn from_iter<I: IntoIterator<Item = String>>(ids: I) -> Self {
         let ids = BTreeSet::from_iter(ids);
-        if ids.is_empty() {
-            Self::All
-        } else {
-            Self::Only(ids)
-        }
+        if ids.is_empty() { Self::All } else { Self::Only(ids) }
     }
 }
 

@@ -11,7 +11,8 @@ use super::{Pattern, PatternError};
 use crate::document::Document;
 use crate::study::{Arm, ByArm};
 
-pub const FITTED: &str = "Assertions are fitted on these very runs, so only new runs can confirm them.";
+pub const FITTED: &str =
+    "Assertions are fitted on these very runs, so only new runs can confirm them.";
 
 /// Whether each run passes, in order. Gives up once `patience` is spent.
 pub fn decide<R: AsRef<[Document]> + Sync>(
@@ -67,10 +68,7 @@ impl FromIterator<(Arm, bool)> for Score {
 
 impl fmt::Display for Score {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ByArm {
-            treatment,
-            baseline,
-        } = self.0;
+        let ByArm { treatment, baseline } = self.0;
         write!(formatter, "treatment {treatment}, baseline {baseline}")
     }
 }
@@ -98,10 +96,7 @@ impl Score {
     }
 
     pub fn reading(self) -> Reading {
-        let ByArm {
-            treatment,
-            baseline,
-        } = self.0;
+        let ByArm { treatment, baseline } = self.0;
         if treatment.total.min(baseline.total) < Self::FEWEST_RUNS {
             Reading::TooFew
         } else if is_clearly_ahead(treatment, baseline) {
@@ -133,10 +128,7 @@ mod tests {
     use crate::assertions::Kind;
 
     fn reading(treatment: (usize, usize), baseline: (usize, usize)) -> Reading {
-        let arms = ByArm {
-            treatment,
-            baseline,
-        };
+        let arms = ByArm { treatment, baseline };
         Score(arms.map(|(passed, total)| Tally { passed, total })).reading()
     }
 

@@ -29,8 +29,12 @@ pub fn spell_out(source: &str, boundary: Boundary) -> String {
             (Some('s'), _) => r"[\s\x{feff}&&[^\x85]]".to_owned(),
             (Some('S'), _) => r"[\S\x85&&[^\x{feff}]]".to_owned(),
             (Some(edge @ ('b' | 'B')), Boundary::AsciiFlag) => format!(r"(?-u:\{edge})"),
-            (Some('b'), Boundary::LookAround) => format!("(?:(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))"),
-            (Some('B'), Boundary::LookAround) => format!("(?:(?<={WORD})(?={WORD})|(?<!{WORD})(?!{WORD}))"),
+            (Some('b'), Boundary::LookAround) => {
+                format!("(?:(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))")
+            }
+            (Some('B'), Boundary::LookAround) => {
+                format!("(?:(?<={WORD})(?={WORD})|(?<!{WORD})(?!{WORD}))")
+            }
             _ => ['\\'].into_iter().chain(escaped).collect(),
         };
     }

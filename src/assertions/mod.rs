@@ -7,5 +7,5 @@ mod pattern;
 
 pub use assertion::{Assertion, AssertionId, Cases, Saved};
 pub use backtest::{FITTED, Reading, Score, Tally, decide};
-pub use pattern::{Kind, Pattern, PatternError};
 pub use dialect::{Boundary, spell_out};
+pub use pattern::{Kind, Pattern, PatternError};

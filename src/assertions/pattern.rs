@@ -113,10 +113,7 @@ impl Pattern {
         &'a self,
         files: &'a [Document],
     ) -> impl Iterator<Item = Result<Hit, PatternError>> + 'a {
-        let read = files
-            .iter()
-            .enumerate()
-            .filter(|(_, file)| self.reads(file));
+        let read = files.iter().enumerate().filter(|(_, file)| self.reads(file));
         read.flat_map(|(file, document)| {
             let ranges = self.engine.find(document.text().unwrap_or_default());
             ranges.map(move |range| range.map(|range| Hit { file, range }))
@@ -170,9 +167,11 @@ impl Engine {
     ) -> impl Iterator<Item = Result<Range<usize>, PatternError>> + 'a {
         match self {
             Self::Linear(regex) => Either::Left(regex.find_iter(text).map(|hit| Ok(hit.range()))),
-            Self::Backtracking(regex) => Either::Right(regex.find_iter(text).map(|hit| {
-                hit.map(|hit| hit.range()).map_err(|_| PatternError::TooSlow)
-            })),
+            Self::Backtracking(regex) => Either::Right(
+                regex
+                    .find_iter(text)
+                    .map(|hit| hit.map(|hit| hit.range()).map_err(|_| PatternError::TooSlow)),
+            ),
         }
     }
 }
@@ -220,7 +219,10 @@ mod tests {
     fn word_characters_are_ascii_with_or_without_look_around() {
         let files = [Document::new("a.md", "API를 ٣")];
         let passes = |value| Pattern::new(Kind::Regex, value, None).unwrap().passes(&files);
-        assert_eq!([r"API\b", r"(?<!x)API\b", r"\d", r"I\w"].map(passes), [true, true, false, false].map(Ok));
+        assert_eq!(
+            [r"API\b", r"(?<!x)API\b", r"\d", r"I\w"].map(passes),
+            [true, true, false, false].map(Ok)
+        );
     }
 
     #[test]

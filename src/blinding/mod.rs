@@ -82,7 +82,8 @@ impl Blinder {
         let scrubber = self.scrubber.for_skill(case.skill.as_deref());
         let task = scrub_task(&scrubber, &[Document::new("task.md", &case.prompt)]);
         let assertion_file = Document::new("assertion.md", assertion);
-        let names_skill = |text: &str| pattern::words(text).any(|word| word.eq_ignore_ascii_case("skill"));
+        let names_skill =
+            |text: &str| pattern::words(text).any(|word| word.eq_ignore_ascii_case("skill"));
         names_skill(assertion) && !task.iter().filter_map(|file| file.shown.text()).any(names_skill)
             || scrubber.scrub(&assertion_file, &Topic::new(&task, ByArm::default())).is_changed()
     }
@@ -90,9 +91,7 @@ impl Blinder {
     pub fn blind(&self, mut case: Case) -> (BlindCase, Signals) {
         let task = self.task_files(&mut case);
         let runs = case.runs.into_iter();
-        let mut sorted = runs
-            .map(|run| Sorted::new(&case.facts.prompt, run))
-            .collect_vec();
+        let mut sorted = runs.map(|run| Sorted::new(&case.facts.prompt, run)).collect_vec();
         let pairs = pair(&mut sorted);
 
         let outputs = ByArm::from_fn(|arm| {
@@ -103,12 +102,8 @@ impl Blinder {
         let task = scrub_task(&scrubber, &task);
         let topic = Topic::new(&task, outputs);
         let runs = sorted.iter().map(|run| run.blind(&scrubber, &topic));
-        let mut blind = BlindCase {
-            facts: case.facts,
-            task,
-            runs: runs.collect(),
-            pairs: Vec::new(),
-        };
+        let mut blind =
+            BlindCase { facts: case.facts, task, runs: runs.collect(), pairs: Vec::new() };
         for pair in pairs {
             admit(&mut blind, pair);
         }
@@ -139,13 +134,7 @@ impl Sorted {
             Output::Files(files) => (Delivery::new(prompt, files), None),
             Output::Failed(error) => (Delivery::default(), Some(error)),
         };
-        Self {
-            facts: run.facts,
-            delivery,
-            trace: run.trace,
-            error,
-            shows_account: false,
-        }
+        Self { facts: run.facts, delivery, trace: run.trace, error, shows_account: false }
     }
 
     /// The run as it stands until [`admit`] gives it a partner.
@@ -154,10 +143,11 @@ impl Sorted {
         let mut files = shown.map(|file| scrubber.scrub(file, topic)).collect_vec();
         number_repeated_names(&mut files);
         files.sort_by(|one, other| one.shown.path.cmp(&other.shown.path));
-        let withheld = self.delivery.withheld.iter().map(|(file, aside)| Withheld {
-            path: file.path.clone(),
-            reason: aside.to_string(),
-        });
+        let withheld = self
+            .delivery
+            .withheld
+            .iter()
+            .map(|(file, aside)| Withheld { path: file.path.clone(), reason: aside.to_string() });
         let left_out = match self.error {
             Some(_) => LeftOut::Failed,
             None if self.delivery.has_text() => LeftOut::NoPartner,
@@ -179,9 +169,7 @@ fn pair(runs: &mut [Sorted]) -> Vec<ByArm<usize>> {
     let pairs = pairing::pair(readable.map(|(place, run)| (place, &run.facts)));
     for pair in &pairs {
         let places = Arm::BOTH.map(|arm| pair[arm]);
-        let needed = places
-            .map(|place| runs[place].delivery.stand_ins())
-            .concat();
+        let needed = places.map(|place| runs[place].delivery.stand_ins()).concat();
         for place in places {
             runs[place].delivery.show(&needed);
             runs[place].shows_account = !needed.is_empty();
@@ -198,9 +186,7 @@ fn admit(case: &mut BlindCase, pair: ByArm<usize>) {
     // The name of a lone piece of prose says nothing about the work, and may about the arm.
     if let ([one], [other]) = (&mut one.files[..], &mut other.files[..])
         && one.shown.path != other.shown.path
-        && [&one, &other]
-            .iter()
-            .all(|file| file.shown.path.ends_with(".md"))
+        && [&one, &other].iter().all(|file| file.shown.path.ends_with(".md"))
     {
         one.shown.path = "answer.md".to_owned();
         other.shown.path = "answer.md".to_owned();
@@ -218,14 +204,11 @@ fn number_repeated_names(files: &mut [Scrubbed]) {
         return;
     }
     let mut taken = std::collections::HashSet::new();
-    let untouched_first = files
-        .iter_mut()
-        .sorted_by_key(|file| file.shown.path != file.original_path);
+    let untouched_first =
+        files.iter_mut().sorted_by_key(|file| file.shown.path != file.original_path);
     for file in untouched_first {
         let wanted = file.shown.path.clone();
-        let dot = wanted
-            .rfind('.')
-            .filter(|dot| !wanted[*dot..].contains('/'));
+        let dot = wanted.rfind('.').filter(|dot| !wanted[*dot..].contains('/'));
         let (stem, extension) = wanted.split_at(dot.unwrap_or(wanted.len()));
         let mut number = 1;
         while !taken.insert(file.shown.path.clone()) {

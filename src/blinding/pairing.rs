@@ -23,10 +23,8 @@ pub enum LeftOut {
 pub fn pair<'a>(runs: impl Iterator<Item = (usize, &'a RunFacts)>) -> Vec<ByArm<usize>> {
     let (treatments, baselines): (Vec<_>, Vec<_>) =
         runs.partition(|(_, run)| run.arm == Arm::Treatment);
-    let mut waiting: HashMap<_, _> = treatments
-        .iter()
-        .map(|(place, run)| (&run.label, *place))
-        .collect();
+    let mut waiting: HashMap<_, _> =
+        treatments.iter().map(|(place, run)| (&run.label, *place)).collect();
     let mut partners = HashMap::new();
     let mut spare = VecDeque::new();
     for (baseline, run) in baselines {
@@ -37,10 +35,7 @@ pub fn pair<'a>(runs: impl Iterator<Item = (usize, &'a RunFacts)>) -> Vec<ByArm<
     }
     let paired = treatments.iter().filter_map(|&(treatment, _)| {
         let baseline = partners.remove(&treatment).or_else(|| spare.pop_front())?;
-        Some(ByArm {
-            treatment,
-            baseline,
-        })
+        Some(ByArm { treatment, baseline })
     });
     paired.collect()
 }

@@ -137,12 +137,7 @@ mod tests {
         ] {
             assert_eq!(aside("Fix it", path), Some(Aside::Account), "{path}");
         }
-        for path in [
-            "grading.json",
-            "timing.json",
-            "metrics.json",
-            "manifest.txt",
-        ] {
+        for path in ["grading.json", "timing.json", "metrics.json", "manifest.txt"] {
             assert_eq!(aside("Fix it", path), Some(Aside::Telemetry), "{path}");
         }
         let copy = ".claude/skills/tax/references/rates.md";
@@ -167,10 +162,7 @@ mod tests {
     #[test]
     fn a_file_that_the_task_asks_for_is_shown() {
         assert_eq!(aside("Summarise the lease", "summary.md"), None);
-        assert_eq!(
-            aside("Write the scores to metrics.json", "metrics.json"),
-            None
-        );
+        assert_eq!(aside("Write the scores to metrics.json", "metrics.json"), None);
         assert_eq!(aside("Write a skill for tax", "tax/SKILL.md"), None);
     }
 

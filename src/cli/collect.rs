@@ -35,12 +35,23 @@ pub fn run(args: Args) -> Result<()> {
 
 fn collect(store: &Store, path: &Path) -> Result<String> {
     let collected = store.collect(&Store::open(path)?);
-    let (reviewer, Collected { stored, late, diverged }) = collected.with_context(|| path.display().to_string())?;
+    let (reviewer, Collected { stored, late, diverged }) =
+        collected.with_context(|| path.display().to_string())?;
     let remaining = store.progress(&reviewer, store.phase()?.shown_pass())?.remaining;
-    let mut said = format!("{}: new work by {reviewer} on {}; {remaining} remaining.", path.display(), count(stored, "pair"));
-    for (pairs, why) in [(late, "came after the freeze"), (diverged, "differs from work stored since it was packed")] {
+    let mut said = format!(
+        "{}: new work by {reviewer} on {}; {remaining} remaining.",
+        path.display(),
+        count(stored, "pair")
+    );
+    for (pairs, why) in [
+        (late, "came after the freeze"),
+        (diverged, "differs from work stored since it was packed"),
+    ] {
         if pairs > 0 {
-            said += &format!("\n  The work on {} {why}: kept and listed, but in no figure.", count(pairs, "pair"));
+            said += &format!(
+                "\n  The work on {} {why}: kept and listed, but in no figure.",
+                count(pairs, "pair")
+            );
         }
     }
     Ok(said)

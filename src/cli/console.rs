@@ -29,11 +29,7 @@ pub fn wrapped(lead: &str, text: impl Display) -> String {
 /// A result for a program: unchanged in a pipe or a file, made visible on a terminal.
 pub fn data(text: &str) -> Result<()> {
     let mut output = io::stdout().lock();
-    let text = if output.is_terminal() {
-        visible(text)
-    } else {
-        text.into()
-    };
+    let text = if output.is_terminal() { visible(text) } else { text.into() };
     Ok(output.write_all(text.as_bytes())?)
 }
 

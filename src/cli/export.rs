@@ -31,7 +31,10 @@ pub fn run(args: Args) -> Result<()> {
     }
     let runs = results.index.runs.len();
     if args.rows == Export::Lift && rows.count() < runs {
-        console::note(format_args!("Left out {} with no grade.", count(runs - rows.count(), "run")));
+        console::note(format_args!(
+            "Left out {} with no grade.",
+            count(runs - rows.count(), "run")
+        ));
     }
     console::data(&match args.format {
         Format::Csv => rows.csv()?,

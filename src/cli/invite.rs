@@ -19,7 +19,9 @@ pub fn run(Args { session, name, splits }: Args) -> Result<()> {
     let session = session.find()?.session()?;
     let role = if splits { Role::TieBreaker } else { Role::Reviewer };
     match session.invite(Reviewer { name: name.clone(), role })? {
-        0 => console::print(format_args!("There is no new pair with unequal verdicts, so {name} was given none.")),
+        0 => console::print(format_args!(
+            "There is no new pair with unequal verdicts, so {name} was given none."
+        )),
         pairs => console::print(format_args!(
             "Gave {name} {}.\nNext: blindpair review {} --as {}",
             count(pairs, "pair"),

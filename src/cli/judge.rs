@@ -35,15 +35,24 @@ pub fn run(args: Args) -> Result<()> {
     let name = args.name.trim();
     ensure!(
         !name.is_empty() && name != GRADERS,
-        Usage(format!("choose another --name: `{GRADERS}` is the source's own grades, and a name cannot be blank"))
+        Usage(format!(
+            "choose another --name: `{GRADERS}` is the source's own grades, and a name cannot be blank"
+        ))
     );
     let session = args.session.find()?.session()?;
     if let Some(path) = &args.from {
         let Imported { stored, unpaired } = judge::import(&session, name, path)?;
         if unpaired > 0 {
-            console::note(format_args!("Passed over {} about runs that are in no pair.", count(unpaired, "row")));
+            console::note(format_args!(
+                "Passed over {} about runs that are in no pair.",
+                count(unpaired, "row")
+            ));
         }
-        return console::print(format_args!("Saved {name}'s verdicts on {} of {}.", stored, count(session.index.pairs.len(), "pair")));
+        return console::print(format_args!(
+            "Saved {name}'s verdicts on {} of {}.",
+            stored,
+            count(session.index.pairs.len(), "pair")
+        ));
     }
     let instructions = args.prompt.as_deref().map(read_text).transpose()?;
     let judge = Judge {
@@ -53,8 +62,15 @@ pub fn run(args: Args) -> Result<()> {
     };
     let calls = judge::unanswered(&session, &judge)?;
     let made = calls.len();
-    if session.key.judges()?.iter().any(|known| known.name == name && known.command != judge.command) {
-        console::note(format_args!("warning: {name}'s earlier answers came from another command, and they stand."));
+    if session
+        .key
+        .judges()?
+        .iter()
+        .any(|known| known.name == name && known.command != judge.command)
+    {
+        console::note(format_args!(
+            "warning: {name}'s earlier answers came from another command, and they stand."
+        ));
     }
     let runner = Runner::new(args.command.unwrap_or_default(), args.limits);
     judge::ask(&session, &judge, calls, &runner, &console::progress("Judging", made))?;

@@ -31,11 +31,7 @@ use crate::session::{Location, Unfinished};
 
 /// Blind human review of paired AI outputs
 #[derive(Parser)]
-#[command(
-    version,
-    max_term_width = 100,
-    after_help = "New here? Run `blindpair demo`."
-)]
+#[command(version, max_term_width = 100, after_help = "New here? Run `blindpair demo`.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -27,7 +27,12 @@ pub struct Args {
     #[arg(long, value_parser = parse_name)]
     name: Option<String>,
     /// Who reviews; each pair goes to two of them
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "reviewer1,reviewer2")]
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        default_value = "reviewer1,reviewer2"
+    )]
     reviewers: Vec<ReviewerName>,
     #[command(flatten)]
     blinding: blinding::Options,
@@ -78,14 +83,19 @@ struct Change {
 }
 
 fn parse_name(name: &str) -> Result<String, &'static str> {
-    let is_plain = name.starts_with(char::is_alphanumeric) && disk::contained(name).as_os_str() == name && !name.contains('/');
+    let is_plain = name.starts_with(char::is_alphanumeric)
+        && disk::contained(name).as_os_str() == name
+        && !name.contains('/');
     is_plain.then(|| name.to_owned()).ok_or("use letters, digits, and . _ or -")
 }
 
 pub fn run(args: Args) -> Result<()> {
     let is_repeated = args.reviewers.iter().tuple_combinations().any(|(one, other)| one.is(other));
     ensure!(!is_repeated, Usage("--reviewers names someone twice".to_owned()));
-    ensure!(args.reviewers.len() <= MOST_REVIEWERS, Usage(format!("--reviewers takes up to {MOST_REVIEWERS} names")));
+    ensure!(
+        args.reviewers.len() <= MOST_REVIEWERS,
+        Usage(format!("--reviewers takes up to {MOST_REVIEWERS} names"))
+    );
     let plan = Plan {
         reviewers: args.reviewers,
         blinding: args.blinding,
@@ -102,7 +112,9 @@ pub fn run(args: Args) -> Result<()> {
     let progress = console::progress("Reading", source.cases.len());
     let mut changes = Vec::new();
     let (folder, summary) = if args.dry_run {
-        console::note("warning: this shows which text is which arm. Whoever reads it is no longer blind.");
+        console::note(
+            "warning: this shows which text is which arm. Whoever reads it is no longer blind.",
+        );
         let summary = session::preview(source, &plan, &progress, |case| {
             changes.extend(changes_in(case));
             Ok(())
@@ -118,7 +130,10 @@ pub fn run(args: Args) -> Result<()> {
     };
     drop(progress);
     for warning in &summary.warnings {
-        console::note(console::wrapped("warning: ", format_args!("{} [{}]", warning.message, warning.code)));
+        console::note(console::wrapped(
+            "warning: ",
+            format_args!("{} [{}]", warning.message, warning.code),
+        ));
     }
     if args.json {
         let (session, summary) = (folder.as_deref(), &summary);
@@ -129,7 +144,8 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Under a folder of their own, so that none can take the name of a case's file.
 fn attachments(paths: &[PathBuf]) -> Result<Vec<Document>> {
-    let mut files: Vec<_> = paths.iter().map(|path| read_documents(path)).flatten_ok().try_collect()?;
+    let mut files: Vec<_> =
+        paths.iter().map(|path| read_documents(path)).flatten_ok().try_collect()?;
     for file in &mut files {
         file.path.insert_str(0, "attached/");
     }
@@ -141,7 +157,8 @@ fn default_name(about: &About, plan: &Plan) -> Result<String> {
     let stem = about.roots.iter().exactly_one().ok().and_then(|root| root.file_stem()?.to_str());
     let name = stem.and_then(|stem| parse_name(stem).ok());
     let files = Vec::from_iter(name.iter().map(|name| Document::new(name, "")));
-    let is_telling = Blinder::new(about, &plan.blinding)?.scrub_shared(&files).iter().any(Scrubbed::is_changed);
+    let is_telling =
+        Blinder::new(about, &plan.blinding)?.scrub_shared(&files).iter().any(Scrubbed::is_changed);
     let is_iteration = |name: &String| name.starts_with("iteration-");
     Ok(name.filter(|name| !is_telling || is_iteration(name)).unwrap_or("review".to_owned()))
 }
@@ -149,12 +166,15 @@ fn default_name(about: &About, plan: &Plan) -> Result<String> {
 fn changes_in(case: &BlindCase) -> Vec<Change> {
     let mut changes = Vec::new();
     let mut add = |origin: &str, path: &str, kind: &str, removed: &str, inserted: &str| {
-        let [case, origin, path, kind, removed, inserted] = [&case.facts.id, origin, path, kind, removed, inserted].map(str::to_owned);
+        let [case, origin, path, kind, removed, inserted] =
+            [&case.facts.id, origin, path, kind, removed, inserted].map(str::to_owned);
         changes.push(Change { case, origin, path, kind, removed, inserted });
     };
     let runs = case.runs.iter().filter(|run| run.left_out.is_none());
     let outputs = runs.map(|run| (run.facts.origin.clone(), &run.files, &run.withheld[..]));
-    for (origin, files, withheld) in [(format!("{}, task", case.facts.id), &case.task, &[][..])].into_iter().chain(outputs) {
+    for (origin, files, withheld) in
+        [(format!("{}, task", case.facts.id), &case.task, &[][..])].into_iter().chain(outputs)
+    {
         for file in withheld {
             add(&origin, &file.path, "withheld", &file.reason, "");
         }
@@ -183,18 +203,35 @@ fn describe_changes(changes: &[Change]) -> Result<String> {
     Ok(if text.is_empty() { text } else { text + "\n" })
 }
 
-fn describe(folder: Option<PathBuf>, summary: &Summary, about: &About, plan: &Plan) -> Result<String> {
+fn describe(
+    folder: Option<PathBuf>,
+    summary: &Summary,
+    about: &About,
+    plan: &Plan,
+) -> Result<String> {
     let size = format!("{} in {}", count(summary.pairs, "pair"), count(summary.cases, "case"));
     let mut text = match &folder {
         Some(folder) => format!("Made {}: {size}.\n", folder.display()),
         None => format!("A session would have {size}. Nothing was written.\n"),
     };
-    let mut line = |label: &str, words: String| writeln!(text, "{}", console::wrapped(&format!("  {label:<11}"), words));
-    line("Arms", format!("{} (treatment) against {} (baseline)", about.arms.treatment, about.arms.baseline))?;
+    let mut line = |label: &str, words: String| {
+        writeln!(text, "{}", console::wrapped(&format!("  {label:<11}"), words))
+    };
+    line(
+        "Arms",
+        format!("{} (treatment) against {} (baseline)", about.arms.treatment, about.arms.baseline),
+    )?;
     if let Some(file) = &about.cases_file {
         line("Cases", file.display().to_string())?;
     }
-    line("Blinding", format!("{} withheld, {} made", count(summary.withheld_files, "side file"), count(summary.cuts, "cut")))?;
+    line(
+        "Blinding",
+        format!(
+            "{} withheld, {} made",
+            count(summary.withheld_files, "side file"),
+            count(summary.cuts, "cut")
+        ),
+    )?;
     if !summary.left_out.is_empty() {
         line("Left out", summary.left_out_reasons())?;
     }
@@ -202,7 +239,10 @@ fn describe(folder: Option<PathBuf>, summary: &Summary, about: &About, plan: &Pl
     line("Reviewers", format!("{}, about {} each", list(&plan.reviewers), duration(minutes)))?;
     if let Some(folder) = folder {
         let session = Location(folder).argument();
-        writeln!(text, "\nNext, each reviewer runs one of these (or `blindpair pack {session}` makes files to send):")?;
+        writeln!(
+            text,
+            "\nNext, each reviewer runs one of these (or `blindpair pack {session}` makes files to send):"
+        )?;
         for reviewer in &plan.reviewers {
             writeln!(text, "  blindpair review {session} --as {}", shell_word(reviewer))?;
         }

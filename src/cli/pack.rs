@@ -21,15 +21,20 @@ pub fn run(args: Args) -> Result<()> {
     let location = args.session.find()?;
     let store = location.session_store()?;
     let phase = store.phase()?;
-    ensure!(phase != Phase::Unblinded, "this session is unblinded, so there is nothing left to review");
+    ensure!(
+        phase != Phase::Unblinded,
+        "this session is unblinded, so there is nothing left to review"
+    );
     let mut reviewers = store.reviewers()?;
     if args.reviewer.is_some() {
         let name = store.reviewer(args.reviewer.as_ref())?;
         reviewers.retain(|reviewer| reviewer.name == name);
     }
     let out = args.out.unwrap_or_default();
-    let is_folder = out.is_dir() || out.as_os_str().is_empty() || out.to_string_lossy().ends_with(['/', '\\']);
-    let is_file = !is_folder && (args.reviewer.is_some() || reviewers.len() == 1 && out.extension().is_some());
+    let is_folder =
+        out.is_dir() || out.as_os_str().is_empty() || out.to_string_lossy().ends_with(['/', '\\']);
+    let is_file = !is_folder
+        && (args.reviewer.is_some() || reviewers.len() == 1 && out.extension().is_some());
     let pass = if phase == Phase::Checklist { "-checklist" } else { "" };
     let path_of = |reviewer: &Reviewer| match is_file {
         true => out.clone(),

@@ -51,12 +51,7 @@ fn files(documents: &[Document]) -> Vec<File<'_>> {
             Content::Text(_) => (None, None),
             Content::Binary { media_type, size } => (Some(media_type.as_str()), Some(*size)),
         };
-        File {
-            path: &document.path,
-            text: document.readable(),
-            media_type,
-            size,
-        }
+        File { path: &document.path, text: document.readable(), media_type, size }
     }
     documents.iter().map(file).collect()
 }
@@ -74,7 +69,10 @@ pub fn run(args: Args) -> Result<()> {
             left: files(&pair.sides.left),
             right: files(&pair.sides.right),
             brief: &store.setup().brief,
-            assertions: (1..).zip(&pair.assertions).map(|(id, text)| Assertion { id, text }).collect(),
+            assertions: (1..)
+                .zip(&pair.assertions)
+                .map(|(id, text)| Assertion { id, text })
+                .collect(),
         })?;
     }
     Ok(())

@@ -45,11 +45,19 @@ pub fn run(args: Args) -> Result<()> {
     let gated = args.gate.map(|name| {
         let names = list(report.judges.iter().map(|judge| &judge.name));
         let judge = report.judges.iter().find(|judge| judge.name == name);
-        judge.with_context(|| format!("there is no judge {name}; this session has {}", if names.is_empty() { "none" } else { &names }))
+        judge.with_context(|| {
+            format!(
+                "there is no judge {name}; this session has {}",
+                if names.is_empty() { "none" } else { &names }
+            )
+        })
     });
     let gated = gated.transpose()?;
     let ending = args.out.as_ref().and_then(|out| out.extension()?.to_str());
-    let format = args.format.or(ending.and_then(|it| clap::ValueEnum::from_str(it, true).ok())).unwrap_or(Format::Text);
+    let format = args
+        .format
+        .or(ending.and_then(|it| clap::ValueEnum::from_str(it, true).ok()))
+        .unwrap_or(Format::Text);
     let page = |extent| report.page(if args.all { Extent::All } else { extent });
     let text = match format {
         Format::Text => page(Extent::Brief).text(),
@@ -65,7 +73,10 @@ pub fn run(args: Args) -> Result<()> {
         None => console::data(&text)?,
     }
     if let Some(judge) = gated {
-        ensure!(judge.gate == Gate::Pass, NotMet(format!("The gate is not met. {}: {}.", judge.name, judge.gate)));
+        ensure!(
+            judge.gate == Gate::Pass,
+            NotMet(format!("The gate is not met. {}: {}.", judge.name, judge.gate))
+        );
     }
     Ok(())
 }

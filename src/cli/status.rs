@@ -52,12 +52,18 @@ pub fn run(args: Args) -> Result<()> {
     let behind = status.reviewers.iter().find(|share| share.progress.remaining > 0);
     let (stage, next) = match (phase, behind) {
         (Phase::Unblinded, _) => ("unblinded", format!("blindpair report {session}")),
-        (_, Some(share)) => ("blind", format!("blindpair review {session} --as {}", shell_word(&share.reviewer.name))),
-        (_, None) if store.setup().packet_for.is_some() => ("blind", "send this file back to the organiser".to_owned()),
+        (_, Some(share)) => (
+            "blind",
+            format!("blindpair review {session} --as {}", shell_word(&share.reviewer.name)),
+        ),
+        (_, None) if store.setup().packet_for.is_some() => {
+            ("blind", "send this file back to the organiser".to_owned())
+        }
         (_, None) => ("blind", format!("blindpair unblind {session}")),
     };
     let pass = if phase == Phase::Checklist { ", in the checklist pass" } else { "" };
-    let width = status.reviewers.iter().map(|share| share.reviewer.name.to_string().chars().count()).max();
+    let width =
+        status.reviewers.iter().map(|share| share.reviewer.name.to_string().chars().count()).max();
     let lines = status.reviewers.iter().map(|Share { reviewer, progress }| {
         let Progress { done, skipped, remaining } = progress;
         let role = if reviewer.role == Role::TieBreaker { " (tie-breaker)" } else { "" };
@@ -65,5 +71,9 @@ pub fn run(args: Args) -> Result<()> {
         format!("  {name:<width$}  {done} done, {skipped} skipped, {remaining} remaining{role}")
     });
     let pairs = count(status.pairs, "pair");
-    console::print(format_args!("{}: {pairs}, {stage}{pass}\n{}\nNext: {next}", location.name(), lines.format("\n")))
+    console::print(format_args!(
+        "{}: {pairs}, {stage}{pass}\n{}\nNext: {next}",
+        location.name(),
+        lines.format("\n")
+    ))
 }

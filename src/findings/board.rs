@@ -30,7 +30,9 @@ impl Board {
         let mut is_loose = vec![true; results.flaws.len()];
         let mut findings = Vec::new();
         for (ids, outcome) in results.key.findings()? {
-            let places = ids.iter().filter_map(|id| results.flaws.binary_search_by_key(id, |flaw| flaw.id).ok());
+            let places = ids
+                .iter()
+                .filter_map(|id| results.flaws.binary_search_by_key(id, |flaw| flaw.id).ok());
             let flaws = places.filter(|&place| std::mem::take(&mut is_loose[place])).collect_vec();
             let stands = |outcome: &Outcome| match outcome {
                 Outcome::Assertion(id) => assertions.iter().any(|saved| saved.id == *id),
@@ -45,11 +47,7 @@ impl Board {
         findings.sort_by_cached_key(|it| {
             (it.outcome == Some(Outcome::Dismissed), Reverse(it.importance(results)), it.flaws[0])
         });
-        Ok(Self {
-            findings,
-            assertions,
-            undo: Vec::new(),
-        })
+        Ok(Self { findings, assertions, undo: Vec::new() })
     }
 
     pub fn findings(&self) -> &[Finding] {
@@ -76,7 +74,9 @@ impl Board {
         let parts = || taken.iter().map(|&place| &self.findings[place]);
         let merged = Finding {
             flaws: parts().flat_map(|part| &part.flaws).copied().sorted().collect(),
-            outcome: parts().filter_map(|part| part.outcome).find_or_first(|it| matches!(it, Outcome::Assertion(_))),
+            outcome: parts()
+                .filter_map(|part| part.outcome)
+                .find_or_first(|it| matches!(it, Outcome::Assertion(_))),
         };
         let place = taken[0];
         self.change(results, taken, vec![(place, merged)], None)?;
@@ -87,32 +87,34 @@ impl Board {
     pub fn split(&mut self, results: &Results, place: usize, flaw: usize) -> Result<()> {
         let mut rest = self.findings[place].clone();
         ensure!(rest.flaws.len() > 1, "this finding has only one flaw");
-        let alone = Finding {
-            flaws: vec![rest.flaws.remove(flaw)],
-            outcome: None,
-        };
+        let alone = Finding { flaws: vec![rest.flaws.remove(flaw)], outcome: None };
         self.change(results, vec![place], vec![(place, rest), (place + 1, alone)], None)
     }
 
     /// An assertion that the finding had goes with it.
-    pub fn settle(&mut self, results: &Results, place: usize, outcome: Option<Outcome>) -> Result<()> {
+    pub fn settle(
+        &mut self,
+        results: &Results,
+        place: usize,
+        outcome: Option<Outcome>,
+    ) -> Result<()> {
         let dropped = self.assertion_of(place).map(|saved| (saved.id, None));
-        let settled = Finding {
-            outcome,
-            ..self.findings[place].clone()
-        };
+        let settled = Finding { outcome, ..self.findings[place].clone() };
         self.change(results, vec![place], vec![(place, settled)], dropped)
     }
 
     /// Ends a finding as an assertion, or changes the one that it has.
-    pub fn assert(&mut self, results: &Results, place: usize, assertion: Assertion) -> Result<AssertionId> {
+    pub fn assert(
+        &mut self,
+        results: &Results,
+        place: usize,
+        assertion: Assertion,
+    ) -> Result<AssertionId> {
         results.key.atomically(|| {
             let known = self.assertion_of(place).map(|saved| saved.id);
             let id = results.key.save_assertion(known, &assertion)?;
-            let settled = Finding {
-                outcome: Some(Outcome::Assertion(id)),
-                ..self.findings[place].clone()
-            };
+            let settled =
+                Finding { outcome: Some(Outcome::Assertion(id)), ..self.findings[place].clone() };
             self.change(results, vec![place], vec![(place, settled)], Some((id, Some(assertion))))?;
             Ok(id)
         })
@@ -164,7 +166,12 @@ impl Board {
 
     /// Gives the step that takes this one back.
     fn apply(&mut self, step: Step) -> Step {
-        let mut removed = step.taken.iter().rev().map(|&place| (place, self.findings.remove(place))).collect_vec();
+        let mut removed = step
+            .taken
+            .iter()
+            .rev()
+            .map(|&place| (place, self.findings.remove(place)))
+            .collect_vec();
         removed.reverse();
         let taken = step.put.iter().map(|(place, _)| *place).collect();
         for (place, finding) in step.put {
@@ -176,10 +183,6 @@ impl Board {
             self.assertions.sort_by_key(|saved| saved.id);
             (id, old.map(|saved| saved.assertion))
         });
-        Step {
-            taken,
-            put: removed,
-            assertion,
-        }
+        Step { taken, put: removed, assertion }
     }
 }

@@ -18,24 +18,34 @@ pub fn group(results: &Results, loose: &[usize]) -> Vec<Vec<usize>> {
     let mut sets = Sets((0..results.flaws.len()).collect());
     sets.join_equal(flaws().map(|(place, flaw)| (place, plain(flaw.note.as_str()))));
     let pointed = || flaws().filter(|(_, flaw)| points_at_something(flaw, results));
-    sets.join_equal(pointed().map(|(place, flaw)| (place, (flaw.is_missing(), plain(flaw.quote.text())))));
+    sets.join_equal(
+        pointed().map(|(place, flaw)| (place, (flaw.is_missing(), plain(flaw.quote.text())))),
+    );
     let file = |flaw: &'_ Flaw| (flaw.pair, flaw.within, flaw.is_missing());
     let by_file = pointed().sorted_by_key(|(_, flaw)| file(flaw)).chunk_by(|(_, flaw)| file(flaw));
     for (_, alike) in &by_file {
-        for ((one, first), (other, second)) in alike.collect_vec().into_iter().tuple_combinations() {
-            if first.quote.path() == second.quote.path() && overlap(first.quote.range(), second.quote.range()) {
+        for ((one, first), (other, second)) in alike.collect_vec().into_iter().tuple_combinations()
+        {
+            if first.quote.path() == second.quote.path()
+                && overlap(first.quote.range(), second.quote.range())
+            {
                 sets.join(one, other);
             }
         }
     }
-    let by_root = loose.iter().map(|&place| (sets.root(place), place)).sorted_unstable().chunk_by(|(root, _)| *root);
+    let by_root = loose
+        .iter()
+        .map(|&place| (sets.root(place), place))
+        .sorted_unstable()
+        .chunk_by(|(root, _)| *root);
     by_root.into_iter().map(|(_, members)| members.map(|(_, place)| place).collect()).collect()
 }
 
 /// A rule, a brace or the whole of a prompt is where unrelated complaints land.
 fn points_at_something(flaw: &Flaw, results: &Results) -> bool {
     let quote = flaw.quote.text();
-    let is_most_of_task = flaw.within.is_none() && quote.len() * 5 > results.case_of(flaw.pair).facts.prompt.len() * 3;
+    let is_most_of_task = flaw.within.is_none()
+        && quote.len() * 5 > results.case_of(flaw.pair).facts.prompt.len() * 3;
     !is_most_of_task && quote.chars().filter(|c| c.is_alphanumeric()).nth(1).is_some()
 }
 
@@ -43,7 +53,8 @@ fn points_at_something(flaw: &Flaw, results: &Results) -> bool {
 fn overlap(one: Range<usize>, other: Range<usize>) -> bool {
     let shared = one.end.min(other.end).saturating_sub(one.start.max(other.start));
     let (shorter, longer) = (one.len().min(other.len()), one.len().max(other.len()));
-    shared > 0 && (shared * 2 > longer || longer <= 120 && shared * 2 > shorter && shared * 3 > longer)
+    shared > 0
+        && (shared * 2 > longer || longer <= 120 && shared * 2 > shorter && shared * 3 > longer)
 }
 
 fn plain(text: &str) -> String {
@@ -81,9 +92,13 @@ impl Sets {
 /// The findings most like one of them, by the rare words that their notes and quotes share.
 pub fn similar(results: &Results, findings: &[Finding], own: usize) -> Vec<usize> {
     let stems = |finding: &Finding| -> HashSet<String> {
-        let texts = finding.cited(results).take(4).flat_map(|flaw| [flaw.note.as_str(), flaw.quote.text()]);
+        let texts =
+            finding.cited(results).take(4).flat_map(|flaw| [flaw.note.as_str(), flaw.quote.text()]);
         let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric()).take(30));
-        words.filter(|word| word.len() > 3).map(|word| word.to_lowercase().chars().take(6).collect()).collect()
+        words
+            .filter(|word| word.len() > 3)
+            .map(|word| word.to_lowercase().chars().take(6).collect())
+            .collect()
     };
     let cases = |finding: &Finding| -> HashSet<usize> {
         finding.cited(results).take(50).map(|flaw| results.index.pairs[flaw.pair].case).collect()
@@ -91,16 +106,22 @@ pub fn similar(results: &Results, findings: &[Finding], own: usize) -> Vec<usize
     let (own_stems, own_cases) = (stems(&findings[own]), cases(&findings[own]));
     let others = findings.iter().take(MOST_COMPARED).map(stems).collect_vec();
     let spread = others.iter().flatten().counts();
-    let rarity = |stem: &String| (1.0 + others.len() as f64 / *spread.get(stem).unwrap_or(&1) as f64).ln();
+    let rarity =
+        |stem: &String| (1.0 + others.len() as f64 / *spread.get(stem).unwrap_or(&1) as f64).ln();
     let weight = |stems: &HashSet<String>| stems.iter().map(rarity).sum::<f64>();
-    let likeness = others.iter().enumerate().filter(|(place, _)| *place != own).map(|(place, stems)| {
-        let shared: f64 = stems.intersection(&own_stems).map(rarity).sum();
-        // Reviewers of one case often mean the same in different words.
-        let nearness = if cases(&findings[place]).is_disjoint(&own_cases) { 1.0 } else { 2.0 };
-        (place, nearness * shared / weight(stems).min(weight(&own_stems)).max(1.0))
-    });
+    let likeness =
+        others.iter().enumerate().filter(|(place, _)| *place != own).map(|(place, stems)| {
+            let shared: f64 = stems.intersection(&own_stems).map(rarity).sum();
+            // Reviewers of one case often mean the same in different words.
+            let nearness = if cases(&findings[place]).is_disjoint(&own_cases) { 1.0 } else { 2.0 };
+            (place, nearness * shared / weight(stems).min(weight(&own_stems)).max(1.0))
+        });
     let alike = likeness.filter(|(_, likeness)| *likeness >= 0.3);
-    alike.sorted_by(|one, other| other.1.total_cmp(&one.1)).map(|(place, _)| place).take(3).collect()
+    alike
+        .sorted_by(|one, other| other.1.total_cmp(&one.1))
+        .map(|(place, _)| place)
+        .take(3)
+        .collect()
 }
 
 #[cfg(test)]

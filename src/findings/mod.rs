@@ -90,7 +90,10 @@ impl Finding {
             cases: cases.into_iter().cloned().collect(),
             serious: cited().any(|flaw| flaw.serious),
             missed_by_graders: runs().filter(|run| run.succeeded() == Some(true)).count(),
-            disputed_pairs: cited().filter(|flaw| is_disputed(flaw, results)).unique_by(|flaw| flaw.pair).count(),
+            disputed_pairs: cited()
+                .filter(|flaw| is_disputed(flaw, results))
+                .unique_by(|flaw| flaw.pair)
+                .count(),
             touches_cut: cited().any(|flaw| flaw.touches_cut),
             outcome: self.outcome,
         }
@@ -104,7 +107,12 @@ impl Finding {
                 let facts = &results.index.runs[run].facts;
                 let is_caused = facts.arm == Arm::Treatment && !flaw.against.baseline;
                 let was_missed = facts.succeeded() == Some(true);
-                (run, 3 + 3 * usize::from(is_caused) + 2 * usize::from(was_missed) + usize::from(is_disputed(flaw, results)))
+                (
+                    run,
+                    3 + 3 * usize::from(is_caused)
+                        + 2 * usize::from(was_missed)
+                        + usize::from(is_disputed(flaw, results)),
+                )
             })
         });
         let heaviest = weights.sorted_unstable().rev().dedup_by(|one, other| one.0 == other.0);

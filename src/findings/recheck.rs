@@ -45,7 +45,10 @@ pub fn recheck(
     progress: impl Fn() -> ProgressBar,
 ) -> Result<Vec<Recheck>> {
     let assertions = results.key.assertions()?;
-    ensure!(!assertions.is_empty(), "this session has no assertions; draft some with `blindpair findings`");
+    ensure!(
+        !assertions.is_empty(),
+        "this session has no assertions; draft some with `blindpair findings`"
+    );
     let (index, stored) = (&results.index, StoredRuns::load(results)?);
     let old = stored.readable().map(|run| Run {
         case: Some(index.runs[run].case),
@@ -67,9 +70,14 @@ pub fn recheck(
     let new = cases.iter().flat_map(|case| {
         // Ids are reused when cases are rewritten, so the prompt is asked first.
         let task = case.facts.prompt.as_str();
-        let known = Some(task).filter(|it| !it.is_empty()).and_then(|it| finder.find(it).ok()).or_else(|| finder.find(&case.facts.id).ok());
+        let known = Some(task)
+            .filter(|it| !it.is_empty())
+            .and_then(|it| finder.find(it).ok())
+            .or_else(|| finder.find(&case.facts.id).ok());
         case.runs.iter().filter_map(move |run| match &run.output {
-            Output::Files(files) if files.iter().any(Document::is_readable) => Some(Run { case: known, arm: run.facts.arm, task, files }),
+            Output::Files(files) if files.iter().any(Document::is_readable) => {
+                Some(Run { case: known, arm: run.facts.arm, task, files })
+            }
             _ => None,
         })
     });
@@ -84,18 +92,26 @@ pub fn recheck(
             Some(case) => assertion.cases.include(&index.cases[case].facts.id),
             None => shared.is_empty() && assertion.cases == Cases::All,
         };
-        let [old, new] = [&old, &new].map(|runs| runs.iter().filter(applies).copied().collect_vec());
+        let [old, new] =
+            [&old, &new].map(|runs| runs.iter().filter(applies).copied().collect_vec());
         let not_checked = match (&assertion.pattern, runner) {
             _ if new.is_empty() => Some("the results have none of its cases"),
             (None, None) => Some("it has no pattern, so it needs --command"),
             _ => None,
         };
-        let score = |runs: &[Run]| not_checked.is_none().then(|| score(assertion, runs, &results.key, runner, &progress())).transpose();
+        let score = |runs: &[Run]| {
+            not_checked
+                .is_none()
+                .then(|| score(assertion, runs, &results.key, runner, &progress()))
+                .transpose()
+        };
         let (then, now) = (score(&old)?, score(&new)?);
         Ok(Recheck {
             id: saved.id,
             text: assertion.wording.clone(),
-            worse: then.zip(now).is_some_and(|(then, now)| now.0.treatment.is_below(then.0.treatment)),
+            worse: then
+                .zip(now)
+                .is_some_and(|(then, now)| now.0.treatment.is_below(then.0.treatment)),
             then,
             now,
             not_checked,
@@ -104,18 +120,21 @@ pub fn recheck(
     assertions.into_iter().map(check).collect()
 }
 
-fn score(assertion: &Assertion, runs: &[Run], key: &Key, runner: Option<&Runner>, progress: &ProgressBar) -> Result<Score> {
+fn score(
+    assertion: &Assertion,
+    runs: &[Run],
+    key: &Key,
+    runner: Option<&Runner>,
+    progress: &ProgressBar,
+) -> Result<Score> {
     let passes = match (&assertion.pattern, runner) {
         (Some(pattern), _) => {
             let files = runs.iter().map(|run| run.files).collect_vec();
             decide(pattern, &files, Pattern::PATIENCE)?.into_iter().map(Some).collect()
         }
         (None, Some(runner)) => {
-            let question = |&Run { task, files, .. }| Question {
-                assertion: &assertion.wording,
-                task,
-                files,
-            };
+            let question =
+                |&Run { task, files, .. }| Question { assertion: &assertion.wording, task, files };
             judge::grade(key, runner, &runs.iter().map(question).collect_vec(), progress)?
         }
         (None, None) => Vec::new(),

@@ -27,7 +27,10 @@ pub struct BackTest(pub BTreeMap<usize, bool>);
 impl BackTest {
     /// Over the runs of the cases that `keep` accepts.
     pub fn score(&self, results: &Results, keep: impl Fn(&str) -> bool) -> Score {
-        let runs = self.0.iter().filter_map(|(&run, &passed)| Some((results.index.runs.get(run)?, passed)));
+        let runs = self
+            .0
+            .iter()
+            .filter_map(|(&run, &passed)| Some((results.index.runs.get(run)?, passed)));
         let kept = runs.filter(|(run, _)| keep(&results.index.cases[run.case].facts.id));
         kept.map(|(run, passed)| (run.facts.arm, passed)).collect()
     }
@@ -50,7 +53,8 @@ impl StoredRuns {
 
     pub fn test(&self, pattern: &Pattern, patience: Duration) -> Result<BackTest, PatternError> {
         let runs = self.readable().collect_vec();
-        let passes = decide(pattern, &runs.iter().map(|&run| &self.0[run]).collect_vec(), patience)?;
+        let passes =
+            decide(pattern, &runs.iter().map(|&run| &self.0[run]).collect_vec(), patience)?;
         Ok(BackTest(runs.into_iter().zip(passes).collect()))
     }
 
@@ -67,11 +71,14 @@ impl StoredRuns {
     pub fn draft(&self, results: &Results, finding: &Finding) -> Result<Assertion> {
         let missing = finding.cited(results).filter(|flaw| flaw.is_missing()).count();
         let fault = if missing * 2 > finding.flaws.len() { Fault::Missing } else { Fault::Present };
-        let alike = || finding.cited(results).filter(|flaw| flaw.is_missing() == (fault == Fault::Missing));
+        let alike =
+            || finding.cited(results).filter(|flaw| flaw.is_missing() == (fault == Fault::Missing));
         let uses = alike().counts_by(|flaw| flaw.quote.text());
         let typical = alike().sorted_by_key(|flaw| usize::MAX - uses[flaw.quote.text()]);
-        let typical = typical.unique_by(|flaw| (flaw.quote.text(), flaw.note.as_str())).take(MOST_QUOTES);
-        let quoted: Vec<_> = typical.map(|flaw| results.quoted(flaw).map(|quoted| (flaw, quoted))).try_collect()?;
+        let typical =
+            typical.unique_by(|flaw| (flaw.quote.text(), flaw.note.as_str())).take(MOST_QUOTES);
+        let quoted: Vec<_> =
+            typical.map(|flaw| results.quoted(flaw).map(|quoted| (flaw, quoted))).try_collect()?;
         let cited = quoted.iter().map(|(flaw, quoted)| Cited {
             excerpt: Excerpt {
                 path: &quoted.file.path,
@@ -85,8 +92,12 @@ impl StoredRuns {
         let digest = finding.digest(results);
         let at_fault = finding.runs_at_fault(results);
         let others = || self.readable().filter(|run| !at_fault.contains(run));
-        let is_peer = |run: &usize| digest.cases.contains(&results.index.cases[results.index.runs[*run].case].facts.id);
-        let files = |runs: &mut dyn Iterator<Item = usize>| runs.take(MOST_RUNS).map(|run| self.files(run)).collect();
+        let is_peer = |run: &usize| {
+            digest.cases.contains(&results.index.cases[results.index.runs[*run].case].facts.id)
+        };
+        let files = |runs: &mut dyn Iterator<Item = usize>| {
+            runs.take(MOST_RUNS).map(|run| self.files(run)).collect()
+        };
         let draft = Evidence {
             fault,
             cited: cited.collect(),
@@ -95,7 +106,12 @@ impl StoredRuns {
             others: files(&mut others()),
         }
         .draft();
-        let origin = format!("{} cited by {}: {}", count(digest.flaws, "flaw"), list(&digest.reviewers), clip(&digest.note, 120));
+        let origin = format!(
+            "{} cited by {}: {}",
+            count(digest.flaws, "flaw"),
+            list(&digest.reviewers),
+            clip(&digest.note, 120)
+        );
         Ok(Assertion {
             wording: draft.wording,
             pattern: draft.pattern,

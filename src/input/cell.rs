@@ -78,9 +78,7 @@ pub(super) fn parse_number(text: &str, notation: Notation) -> Result<f64, &'stat
     let marks = ['.', ',', ' ', '\u{a0}', '\u{202f}', '\''];
     let plain = whole.replace(marks, "") + &fraction.map_or(String::new(), |f| format!(".{f}"));
     let number = plain.parse().ok().filter(|number: &f64| number.is_finite());
-    number
-        .filter(|_| !whole.contains(marks) || is_grouped(whole, &marks))
-        .ok_or("is not a number")
+    number.filter(|_| !whole.contains(marks) || is_grouped(whole, &marks)).ok_or("is not a number")
 }
 
 #[cfg(test)]

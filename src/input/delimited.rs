@@ -16,11 +16,7 @@ pub(super) struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a str, separator: char) -> Self {
-        Self {
-            rest: text,
-            separator,
-            line: 1,
-        }
+        Self { rest: text, separator, line: 1 }
     }
 
     fn record(&mut self) -> Result<(usize, Vec<String>)> {
@@ -56,9 +52,7 @@ impl<'a> Records<'a> {
                 ),
             }
         }
-        let (cell, rest) = self
-            .rest
-            .split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
+        let (cell, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
         self.rest = rest;
         Ok(cell.to_owned())
     }

@@ -25,11 +25,7 @@ pub fn read_documents(path: &Path) -> Result<Vec<Document>> {
         return tree.read(&tree.files(path)?);
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    tree.read(&[Entry {
-        name: name.into_owned(),
-        path: path.to_owned(),
-        kind: Kind::File,
-    }])
+    tree.read(&[Entry { name: name.into_owned(), path: path.to_owned(), kind: Kind::File }])
 }
 
 /// A folder that the user named. Nothing outside it is reached through it.
@@ -106,10 +102,10 @@ impl Tree {
                 .check(entry.name.split('/').count())
                 .with_context(|| cannot_read(&entry.path))?;
             let children = self.list(&entry.path)?.into_iter();
-            pending.extend(children.map(|child| Entry {
-                name: format!("{}/{}", entry.name, child.name),
-                ..child
-            }));
+            pending.extend(
+                children
+                    .map(|child| Entry { name: format!("{}/{}", entry.name, child.name), ..child }),
+            );
         }
         files.sort_unstable();
         Ok(files)
@@ -158,10 +154,8 @@ fn content(path: &Path) -> Result<Content> {
         Limit::OutputBytes.check(size)?;
         bytes = read_rest(file, bytes, Limit::OutputBytes)?;
     }
-    Ok(decode(&bytes).map_or_else(
-        |_| listed(media_type(&bytes).unwrap_or(UNDECODED), size),
-        Content::Text,
-    ))
+    Ok(decode(&bytes)
+        .map_or_else(|_| listed(media_type(&bytes).unwrap_or(UNDECODED), size), Content::Text))
 }
 
 fn listed(media_type: &str, size: u64) -> Content {

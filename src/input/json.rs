@@ -62,11 +62,8 @@ fn strict_values(text: &str) -> Result<Vec<Located>> {
     let mut values = Vec::new();
     for raw in Deserializer::from_str(text).into_iter::<&RawValue>() {
         let raw = raw.map_err(|error| explain(&error, 1))?;
-        let items = if raw.get().starts_with('[') {
-            serde_json::from_str(raw.get())?
-        } else {
-            vec![raw]
-        };
+        let items =
+            if raw.get().starts_with('[') { serde_json::from_str(raw.get())? } else { vec![raw] };
         for item in items {
             let start = item.get().as_ptr().addr() - text.as_ptr().addr();
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count();

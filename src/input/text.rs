@@ -18,11 +18,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// What messages call the file.
 pub fn name_of(path: &Path) -> String {
-    if is_standard_input(path) {
-        "standard input".to_owned()
-    } else {
-        path.display().to_string()
-    }
+    if is_standard_input(path) { "standard input".to_owned() } else { path.display().to_string() }
 }
 
 fn is_standard_input(path: &Path) -> bool {
@@ -82,14 +78,8 @@ mod tests {
     #[test]
     fn a_byte_order_mark_names_the_encoding() {
         let wide = |bytes: fn(u16) -> [u8; 2]| "\u{feff}é返".encode_utf16().flat_map(bytes);
-        assert_eq!(
-            decode(&wide(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(),
-            "é返"
-        );
-        assert_eq!(
-            decode(&wide(u16::to_be_bytes).collect::<Vec<_>>()).unwrap(),
-            "é返"
-        );
+        assert_eq!(decode(&wide(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(), "é返");
+        assert_eq!(decode(&wide(u16::to_be_bytes).collect::<Vec<_>>()).unwrap(), "é返");
         assert_eq!(decode("\u{feff}é返".as_bytes()).unwrap(), "é返");
     }
 

@@ -53,10 +53,7 @@ pub(super) fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Record>)>> {
             anyhow::ensure!(column < 1 << 14, "row {line} is wider than a sheet can be");
             match records.last_mut() {
                 Some(record) if record.line == line => drop(record.cells.insert(column, value)),
-                _ => records.push(Record {
-                    line,
-                    cells: [(column, value)].into(),
-                }),
+                _ => records.push(Record { line, cells: [(column, value)].into() }),
             }
         }
         records.retain(|record| record.extent() > 0);

@@ -44,10 +44,8 @@ pub fn call(
     limits: Limits,
     is_stopped: impl Fn() -> bool,
 ) -> Result<String, Failed> {
-    let mut call = Call::start(command, prompt, limits).map_err(|error| Failed {
-        failure: error.into(),
-        message: String::new(),
-    })?;
+    let mut call = Call::start(command, prompt, limits)
+        .map_err(|error| Failed { failure: error.into(), message: String::new() })?;
     match call.finish(is_stopped) {
         Ok(reply) => Ok(reply),
         Err(failure) => Err(call.abandon(failure)),
@@ -76,17 +74,8 @@ impl Call {
             capped.read_to_end(&mut reply).map(|_| reply)
         })?;
         let mut shell = shell(command);
-        shell
-            .stdin(Stdio::from(stdin))
-            .stdout(stdout)
-            .stderr(stderr);
-        Ok(Self {
-            shell: shell.spawn()?,
-            limits,
-            output,
-            errors,
-            reply: None,
-        })
+        shell.stdin(Stdio::from(stdin)).stdout(stdout).stderr(stderr);
+        Ok(Self { shell: shell.spawn()?, limits, output, errors, reply: None })
     }
 
     fn finish(&mut self, is_stopped: impl Fn() -> bool) -> Result<String, Failure> {
@@ -184,7 +173,5 @@ fn shell(command: &str) -> Command {
 #[cfg(windows)]
 fn end_with_descendants(shell: &Child) {
     let id = shell.id().to_string();
-    let _ = Command::new("taskkill")
-        .args(["/T", "/F", "/PID", &id])
-        .output();
+    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id]).output();
 }

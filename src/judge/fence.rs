@@ -21,10 +21,7 @@ pub fn fence_files(label: &str, files: &[Document]) -> String {
             format!("File {path:?} is not shown: {media_type}, {size} bytes.")
         }
     };
-    fence(
-        label,
-        &files.iter().map(show).collect::<Vec<_>>().join("\n"),
-    )
+    fence(label, &files.iter().map(show).collect::<Vec<_>>().join("\n"))
 }
 
 #[cfg(test)]

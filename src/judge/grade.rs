@@ -34,8 +34,15 @@ impl Question<'_> {
 
 /// Pass or fail for each question, and `None` where the reply could not be read.
 /// Replies are kept in the key, so the same command is never asked the same twice.
-pub fn grade(key: &Key, runner: &Runner, questions: &[Question], progress: &ProgressBar) -> Result<Vec<Option<bool>>> {
-    let digest = |question: &Question| hex::encode(Sha256::digest(format!("{}\0{}", runner.command(), question.prompt())));
+pub fn grade(
+    key: &Key,
+    runner: &Runner,
+    questions: &[Question],
+    progress: &ProgressBar,
+) -> Result<Vec<Option<bool>>> {
+    let digest = |question: &Question| {
+        hex::encode(Sha256::digest(format!("{}\0{}", runner.command(), question.prompt())))
+    };
     let digests = questions.iter().map(digest).collect_vec();
     let mut unasked = Vec::new();
     for (digest, question) in digests.iter().zip(questions).unique_by(|(digest, _)| *digest) {
@@ -43,7 +50,11 @@ pub fn grade(key: &Key, runner: &Runner, questions: &[Question], progress: &Prog
     }
     progress.set_length(unasked.len() as u64);
     let prompt = |(_, question): &(_, &Question)| Ok(question.prompt());
-    runner.run(unasked, progress, prompt, |(digest, _), reply| key.save_grader_reply(digest, &reply))?;
-    let read = |reply: String| ["passed", "pass"].iter().find_map(|field| parse_flag(&last_field(&reply, field)?));
+    runner.run(unasked, progress, prompt, |(digest, _), reply| {
+        key.save_grader_reply(digest, &reply)
+    })?;
+    let read = |reply: String| {
+        ["passed", "pass"].iter().find_map(|field| parse_flag(&last_field(&reply, field)?))
+    };
     digests.iter().map(|digest| Ok(key.grader_reply(digest)?.and_then(read))).collect()
 }

@@ -22,9 +22,13 @@ pub struct Imported {
 pub fn import(session: &Session, name: &str, path: &Path) -> Result<Imported> {
     let Session { key, index, .. } = session;
     let is_run_here = |known: &Judge| known.name == name && known.command.is_some();
-    ensure!(!key.judges()?.iter().any(is_run_here), "{name} is a judge that was run here; choose another --name");
+    ensure!(
+        !key.judges()?.iter().any(is_run_here),
+        "{name} is a judge that was run here; choose another --name"
+    );
     let table = Table::read(path, &["case", "run", "winner"])?;
-    let (case, run, winner) = (table.require("case")?, table.column("run")?, table.require("winner")?);
+    let (case, run, winner) =
+        (table.require("case")?, table.column("run")?, table.require("winner")?);
     let (finder, arms) = (index.case_finder(), &index.study.arms);
     let by_case = index.pairs.iter().into_group_map_by(|pair| pair.case);
     let (mut answers, mut lines, mut unpaired) = (Vec::new(), HashMap::new(), 0);
@@ -33,10 +37,15 @@ pub fn import(session: &Session, name: &str, path: &Path) -> Result<Imported> {
         let said = fold(&row.required(winner)?);
         let arm = Arm::BOTH.into_iter().find(|&arm| fold(&arms[arm]) == said).or(said.parse().ok());
         if arm.is_none() && said != "tie" {
-            return Err(row.error(winner, format_args!("{said:?} is not {}, {} or tie", arms.treatment, arms.baseline)));
+            return Err(row.error(
+                winner,
+                format_args!("{said:?} is not {}, {} or tie", arms.treatment, arms.baseline),
+            ));
         }
         let label = row.text(run).map(|label| fold(&label).trim_start_matches("run_").to_owned());
-        let has_label = |run: usize| label.as_ref().is_none_or(|label| fold(&index.runs[run].facts.label) == *label);
+        let has_label = |run: usize| {
+            label.as_ref().is_none_or(|label| fold(&index.runs[run].facts.label) == *label)
+        };
         let pairs = by_case.get(&number).into_iter().flatten();
         let pair = match pairs.filter(|pair| has_label(pair.runs.treatment)).at_most_one() {
             Ok(Some(pair)) => pair,
@@ -44,7 +53,9 @@ pub fn import(session: &Session, name: &str, path: &Path) -> Result<Imported> {
                 unpaired += 1;
                 continue;
             }
-            Ok(None) => bail!("{}: this case has no run {}", row.place(), label.unwrap_or_default()),
+            Ok(None) => {
+                bail!("{}: this case has no run {}", row.place(), label.unwrap_or_default())
+            }
             Err(_) => bail!("{}: this case has several pairs, so give its run", row.place()),
         };
         if let Some(first) = lines.insert(&pair.id, row.line()) {
@@ -57,14 +68,7 @@ pub fn import(session: &Session, name: &str, path: &Path) -> Result<Imported> {
         });
     }
     ensure!(!answers.is_empty(), "{} has no verdict on any pair of this session", table.name);
-    let judge = Judge {
-        name: name.to_owned(),
-        command: None,
-        instructions: None,
-    };
+    let judge = Judge { name: name.to_owned(), command: None, instructions: None };
     key.atomically(|| answers.iter().try_for_each(|answer| key.save_answer(&judge, answer, "")))?;
-    Ok(Imported {
-        stored: answers.len(),
-        unpaired,
-    })
+    Ok(Imported { stored: answers.len(), unpaired })
 }

@@ -31,12 +31,19 @@ pub fn unanswered<'a>(session: &'a Session, judge: &Judge) -> Result<Vec<(&'a Pa
         );
     }
     let answers = session.key.answers(&judge.name)?;
-    let answered: HashSet<_> = answers.iter().map(|answer| (&answer.pair, answer.shown_first)).collect();
+    let answered: HashSet<_> =
+        answers.iter().map(|answer| (&answer.pair, answer.shown_first)).collect();
     let calls = session.index.pairs.iter().cartesian_product(Arm::BOTH);
     Ok(calls.filter(|(pair, first)| !answered.contains(&(&pair.id, Some(*first)))).collect())
 }
 
-pub fn ask(session: &Session, judge: &Judge, calls: Vec<(&Pair, Arm)>, runner: &Runner, progress: &ProgressBar) -> Result<()> {
+pub fn ask(
+    session: &Session,
+    judge: &Judge,
+    calls: Vec<(&Pair, Arm)>,
+    runner: &Runner,
+    progress: &ProgressBar,
+) -> Result<()> {
     let Session { store, key, index, .. } = session;
     let prompt = |&(pair, first): &(&Pair, Arm)| {
         let bundles = index.cases[pair.case].task.into_iter().chain([Bundle::ATTACHMENTS]);

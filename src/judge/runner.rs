@@ -110,10 +110,7 @@ struct Tally {
 
 impl Tally {
     fn of(questions: usize) -> Self {
-        Self {
-            unanswered: questions,
-            ..Self::default()
-        }
+        Self { unanswered: questions, ..Self::default() }
     }
 
     fn answered(&mut self) {
@@ -154,11 +151,7 @@ impl Tally {
 mod tests {
     use super::*;
 
-    const LIMITS: Limits = Limits {
-        jobs: 3,
-        timeout: 60,
-        max_reply: 1_000_000,
-    };
+    const LIMITS: Limits = Limits { jobs: 3, timeout: 60, max_reply: 1_000_000 };
 
     /// The replies in order, and the run's error.
     fn run(command: &str, limits: Limits, prompts: &[&str]) -> (Vec<String>, String) {
@@ -173,13 +166,7 @@ mod tests {
             },
         );
         replies.sort();
-        (
-            replies,
-            result
-                .err()
-                .map(|error| error.to_string())
-                .unwrap_or_default(),
-        )
+        (replies, result.err().map(|error| error.to_string()).unwrap_or_default())
     }
 
     #[test]
@@ -197,10 +184,7 @@ mod tests {
     fn one_failure_does_not_stop_the_others() {
         let (replies, error) = run("grep good", LIMITS, &["good 1", "bad", "good 2"]);
         assert_eq!(replies, ["good 1\n", "good 2\n"]);
-        assert!(
-            error.contains("failed 1 time.") && error.contains("the 1 call left"),
-            "{error}"
-        );
+        assert!(error.contains("failed 1 time.") && error.contains("the 1 call left"), "{error}");
     }
 
     #[test]
@@ -224,28 +208,15 @@ mod tests {
 
     #[test]
     fn the_time_limit_ends_what_the_command_started() {
-        let limits = Limits {
-            timeout: 1,
-            ..LIMITS
-        };
+        let limits = Limits { timeout: 1, ..LIMITS };
         // The message is read to its end only once nothing holds the pipe open.
         let (_, error) = run("echo Thinking >&2; sleep 60 & sleep 60", limits, &[""]);
-        assert!(
-            error.contains("after 1 s") && error.contains("| Thinking"),
-            "{error}"
-        );
+        assert!(error.contains("after 1 s") && error.contains("| Thinking"), "{error}");
     }
 
     #[test]
     fn a_reply_that_cannot_be_saved_ends_the_calls_in_flight() {
-        let result = Runner::new(
-            "grep quick || sleep 600",
-            Limits {
-                timeout: 600,
-                ..LIMITS
-            },
-        )
-        .run(
+        let result = Runner::new("grep quick || sleep 600", Limits { timeout: 600, ..LIMITS }).run(
             vec!["quick", "slow"],
             &ProgressBar::hidden(),
             |prompt| Ok(prompt.to_string()),

@@ -18,7 +18,11 @@ pub struct CaseFinder<'a> {
 impl Index {
     pub fn case_finder(&self) -> CaseFinder<'_> {
         let by = |name: fn(&crate::study::CaseFacts) -> Option<String>| {
-            let names = self.cases.iter().enumerate().filter_map(|(number, case)| Some((name(&case.facts)?, number)));
+            let names = self
+                .cases
+                .iter()
+                .enumerate()
+                .filter_map(|(number, case)| Some((name(&case.facts)?, number)));
             names.into_group_map()
         };
         let ways = [
@@ -36,10 +40,19 @@ impl CaseFinder<'_> {
     pub fn find(&self, name: &str) -> Result<usize> {
         let folded = fold(name);
         let spellings = [name, &folded, &folded, &folded];
-        match self.ways.iter().zip(spellings).find_map(|(way, name)| way.get(name)).map(Vec::as_slice) {
+        match self
+            .ways
+            .iter()
+            .zip(spellings)
+            .find_map(|(way, name)| way.get(name))
+            .map(Vec::as_slice)
+        {
             Some(&[only]) => Ok(only),
             Some(several) => bail!("{name:?} could be {}", self.ids(several.iter().copied())),
-            None => bail!("there is no case {name:?}; the cases are {}", self.ids(0..self.index.cases.len())),
+            None => bail!(
+                "there is no case {name:?}; the cases are {}",
+                self.ids(0..self.index.cases.len())
+            ),
         }
     }
 

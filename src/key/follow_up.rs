@@ -34,11 +34,7 @@ impl Key {
     pub fn checklist(&self) -> Result<Option<Checklist>> {
         let sql = "SELECT planted, left_out, items FROM checklist";
         let mut lists = self.db.rows(sql, [], |row| {
-            Ok(Checklist {
-                planted: row.get(0)?,
-                left_out: row.get(1)?,
-                items: db::json(row, 2)?,
-            })
+            Ok(Checklist { planted: row.get(0)?, left_out: row.get(1)?, items: db::json(row, 2)? })
         })?;
         Ok(lists.pop())
     }
@@ -60,7 +56,11 @@ impl Key {
         self.db.rows(sql, [], |row| Ok((db::json(row, 0)?, db::json(row, 1)?)))
     }
 
-    pub fn save_finding(&self, flaws: &[impl Serialize], outcome: Option<impl Serialize>) -> Result<()> {
+    pub fn save_finding(
+        &self,
+        flaws: &[impl Serialize],
+        outcome: Option<impl Serialize>,
+    ) -> Result<()> {
         self.db.run(
             "INSERT OR REPLACE INTO finding VALUES (?, ?, ?)",
             params![Json(flaws.first()), Json(flaws), outcome.map(Json)],
@@ -82,7 +82,9 @@ impl Key {
             let pattern = row.get::<_, Option<_>>(2)?.zip(value);
             let assertion = Assertion {
                 wording: row.get(1)?,
-                pattern: pattern.map(|(kind, value)| Pattern::new(kind, value, files)).transpose()?,
+                pattern: pattern
+                    .map(|(kind, value)| Pattern::new(kind, value, files))
+                    .transpose()?,
                 cases: db::json::<Option<Vec<_>>>(row, 5)?.into_iter().flatten().collect(),
                 replaces: row.get(6)?,
                 origin: row.get(7)?,
@@ -93,7 +95,11 @@ impl Key {
     }
 
     /// Under a new id, or in place of the assertion that has this one.
-    pub fn save_assertion(&self, id: Option<AssertionId>, assertion: &Assertion) -> Result<AssertionId> {
+    pub fn save_assertion(
+        &self,
+        id: Option<AssertionId>,
+        assertion: &Assertion,
+    ) -> Result<AssertionId> {
         let pattern = assertion.pattern.as_ref();
         let saved = self.atomically(|| {
             self.db.value(
@@ -124,12 +130,18 @@ impl Key {
         Ok(self.db.tuples(sql, params![id.0, marker])?.into_iter().collect())
     }
 
-    pub fn save_marks(&self, id: AssertionId, marker: Marker, marks: &BTreeMap<usize, bool>) -> Result<()> {
+    pub fn save_marks(
+        &self,
+        id: AssertionId,
+        marker: Marker,
+        marks: &BTreeMap<usize, bool>,
+    ) -> Result<()> {
         self.atomically(|| {
             let sql = "DELETE FROM assertion_mark WHERE assertion = ? AND marker = ?";
             self.db.run(sql, params![id.0, marker])?;
             let sql = "INSERT INTO assertion_mark VALUES (?, ?, ?, ?)";
-            let save = |(run, passed)| self.db.run(sql, params![id.0, marker, run, passed]).map(drop);
+            let save =
+                |(run, passed)| self.db.run(sql, params![id.0, marker, run, passed]).map(drop);
             marks.iter().map(save).try_collect()
         })
     }

@@ -27,11 +27,7 @@ pub struct JudgeAnswer {
 impl Key {
     pub fn judges(&self) -> Result<Vec<Judge>> {
         let sql = "SELECT name, command, instructions FROM judge ORDER BY rowid";
-        let judge = |(name, command, instructions)| Judge {
-            name,
-            command,
-            instructions,
-        };
+        let judge = |(name, command, instructions)| Judge { name, command, instructions };
         Ok(self.db.tuples(sql, [])?.into_iter().map(judge).collect())
     }
 

@@ -73,10 +73,7 @@ pub struct Pair {
 
 impl Pair {
     pub fn seat(&self, left: Arm) -> Seat {
-        Seat {
-            pair: self.id.clone(),
-            left: self.bundles[left],
-        }
+        Seat { pair: self.id.clone(), left: self.bundles[left] }
     }
 
     pub fn arm_of(&self, bundle: Bundle) -> Arm {
@@ -115,9 +112,7 @@ impl Key {
             "{} is missing. It is the only record of the arms: put it back from where it was kept",
             path.display()
         );
-        let key = Self {
-            db: FORMAT.open(path)?,
-        };
+        let key = Self { db: FORMAT.open(path)? };
         let index = key.index(setup);
         Ok((key, index.with_context(|| format!("cannot use {}", path.display()))?))
     }
@@ -128,16 +123,13 @@ impl Key {
                           cases_file, notice, hidden FROM study";
         let mut studies = self.db.rows(sql, [], |row| {
             let study = Study {
-                arms: ByArm {
-                    treatment: row.get(2)?,
-                    baseline: row.get(3)?,
-                },
+                arms: ByArm { treatment: row.get(2)?, baseline: row.get(3)? },
                 skills: db::json(row, 4)?,
                 aliases: db::json(row, 5)?,
                 sources: db::json(row, 6)?,
                 cases_file: row.get::<_, Option<String>>(7)?.map(PathBuf::from),
                 notice: row.get(8)?,
-hidden: db::json(row, 9)?,
+                hidden: db::json(row, 9)?,
             };
             Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?, study))
         })?;
@@ -152,10 +144,7 @@ hidden: db::json(row, 9)?,
         }
         let sql = "SELECT id, treatment_run, baseline_run FROM pair ORDER BY rowid";
         let pairs = self.db.rows(sql, [], |row| {
-            let places = ByArm::<usize> {
-                treatment: row.get(1)?,
-                baseline: row.get(2)?,
-            };
+            let places = ByArm::<usize> { treatment: row.get(1)?, baseline: row.get(2)? };
             let bundle = |arm| runs.get(places[arm]).filter(|run| run.facts.arm == arm)?.bundle;
             Ok(Pair {
                 id: row.get(0)?,
@@ -165,12 +154,7 @@ hidden: db::json(row, 9)?,
             })
         })?;
         ensure!(commitment(&salt, &study.arms, &pairs) == setup.commitment, ALTERED);
-        Ok(Index {
-            study,
-            cases,
-            runs,
-            pairs,
-        })
+        Ok(Index { study, cases, runs, pairs })
     }
 
     fn cases(&self) -> Result<Vec<Case>> {
@@ -203,11 +187,7 @@ hidden: db::json(row, 9)?,
                     origin: row.get(3)?,
                     grades: db::json(row, 4)?,
                     score: row.get(5)?,
-                    cost: Cost {
-                        tokens: row.get(6)?,
-                        seconds: row.get(7)?,
-                        usd: row.get(8)?,
-                    },
+                    cost: Cost { tokens: row.get(6)?, seconds: row.get(7)?, usd: row.get(8)? },
                 },
                 characters: row.get(9)?,
                 withheld: db::json(row, 10)?,
@@ -239,11 +219,7 @@ hidden: db::json(row, 9)?,
 
     pub fn warnings(&self) -> Result<Vec<Warning>> {
         self.db.rows("SELECT code, message, details FROM warning", [], |row| {
-            Ok(Warning {
-                code: row.get(0)?,
-                message: row.get(1)?,
-                details: db::json(row, 2)?,
-            })
+            Ok(Warning { code: row.get(0)?, message: row.get(1)?, details: db::json(row, 2)? })
         })
     }
 

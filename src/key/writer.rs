@@ -24,11 +24,7 @@ impl Writer {
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
         file.write(true).create_new(true).open(path)?;
-        Ok(Self {
-            db: FORMAT.create(path)?,
-            cases: 0,
-            runs: 0,
-        })
+        Ok(Self { db: FORMAT.create(path)?, cases: 0, runs: 0 })
     }
 
     pub fn add_case(&mut self, facts: &CaseFacts, task: Option<Bundle>) -> Result<usize> {
@@ -43,7 +39,12 @@ impl Writer {
     }
 
     /// A run with no bundle is in no pair, so its files are kept here.
-    pub fn add_run(&mut self, case: usize, run: &BlindRun, bundle: Option<Bundle>) -> Result<usize> {
+    pub fn add_run(
+        &mut self,
+        case: usize,
+        run: &BlindRun,
+        bundle: Option<Bundle>,
+    ) -> Result<usize> {
         let (number, facts) = (self.runs, &run.facts);
         self.db.run(
             "INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -114,7 +115,8 @@ impl Writer {
                 study.arms.treatment,
                 study.arms.baseline,
                 Json(&study.skills),
-                Json(&study.aliases), Json(&study.hidden),
+                Json(&study.aliases),
+                Json(&study.hidden),
                 Json(&study.sources),
                 study.cases_file.as_ref().map(|path| path.to_string_lossy()),
                 study.notice

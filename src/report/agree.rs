@@ -35,13 +35,21 @@ pub struct Labels {
 
 impl Labels {
     pub fn new(table: &Table, columns: &Columns, threshold: Threshold) -> Result<Self> {
-        let find = |names: &[String]| names.iter().map(|name| table.require(name)).collect::<Result<Vec<_>>>();
+        let find = |names: &[String]| {
+            names.iter().map(|name| table.require(name)).collect::<Result<Vec<_>>>()
+        };
         let (humans, judges) = (find(&columns.humans)?, find(&columns.judges)?);
         ensure!(humans.iter().chain(&judges).all_unique(), "a column is named twice");
         let case = columns.case.as_deref().map(|name| table.require(name)).transpose()?;
-        let labels = table.rows().flat_map(|row| humans.iter().filter_map(move |&column| label(row, column)));
+        let labels = table
+            .rows()
+            .flat_map(|row| humans.iter().filter_map(move |&column| label(row, column)));
         let winners = labels.filter(|label| label != "tie").unique().collect_vec();
-        ensure!(table.rows().any(|row| humans.iter().any(|&it| row.text(it).is_some())), "{} has no labels", table.name);
+        ensure!(
+            table.rows().any(|row| humans.iter().any(|&it| row.text(it).is_some())),
+            "{} has no labels",
+            table.name
+        );
         let vote = |label: &str| match label {
             "tie" => Some(Vote::Tie),
             _ => winners.iter().position(|winner| winner == label).map(Vote::For),
@@ -51,7 +59,10 @@ impl Labels {
         for (number, row) in table.rows().enumerate() {
             let name = case.map_or(Ok(number.to_string()), |column| row.required(column))?;
             let next = cases.len();
-            let votes = humans.iter().enumerate().filter_map(|(rater, &column)| Some((rater, vote(&label(row, column)?)?)));
+            let votes = humans
+                .iter()
+                .enumerate()
+                .filter_map(|(rater, &column)| Some((rater, vote(&label(row, column)?)?)));
             items.push(Item {
                 case: *cases.entry(fold(&name)).or_insert(next),
                 votes: votes.collect(),
@@ -64,12 +75,17 @@ impl Labels {
             let said = || table.rows().map(|row| label(row, column));
             // A word that no person used is an answer that could not be read, unless it is a grade.
             let answer = |label: String| {
-                let other_grade = passed(&label).filter(|_| graded.is_some()).map(|_| Vote::For(winners.len()));
+                let other_grade =
+                    passed(&label).filter(|_| graded.is_some()).map(|_| Vote::For(winners.len()));
                 vote(&label).or(other_grade).map_or(Answer::Unreadable, Answer::Vote)
             };
-            let grade = |label: String| passed(&label).map_or(Answer::Unreadable, |it| Answer::Vote(Vote::For(it)));
+            let grade = |label: String| {
+                passed(&label).map_or(Answer::Unreadable, |it| Answer::Vote(Vote::For(it)))
+            };
             let matching = Matching::of(&items, said().map(|label| label.map(answer)), threshold);
-            let confusion = graded.as_ref().map(|items| Confusion::of(items, said().map(|it| it.map(grade)), threshold));
+            let confusion = graded
+                .as_ref()
+                .map(|items| Confusion::of(items, said().map(|it| it.map(grade)), threshold));
             JudgeReport::new(table.header(column), matching, confusion)
         });
         Ok(Self {
@@ -85,7 +101,9 @@ impl Labels {
 /// The same label however it was typed: in any case, `1.0` for `1`, `yes` for `pass`.
 fn label(row: Row, column: Column) -> Option<String> {
     let text = row.text(column)?;
-    let label = row.number(column).map_or_else(|_| Some(fold(&text)), |number| Some(number?.to_string()))?;
+    let label = row
+        .number(column)
+        .map_or_else(|_| Some(fold(&text)), |number| Some(number?.to_string()))?;
     Some(passed(&label).map_or(label, |passed| if passed { "pass" } else { "fail" }.to_owned()))
 }
 
@@ -97,7 +115,11 @@ fn passed(label: &str) -> Option<bool> {
 fn as_grades(items: &[Item<usize>], flags: &[bool]) -> Vec<Item<bool>> {
     let graded = |item: &Item<usize>| Item {
         case: item.case,
-        votes: item.votes.iter().map(|&(rater, vote)| (rater, vote.winner().map(|it| flags[it]).into())).collect(),
+        votes: item
+            .votes
+            .iter()
+            .map(|&(rater, vote)| (rater, vote.winner().map(|it| flags[it]).into()))
+            .collect(),
         tie_breaks: Vec::new(),
     };
     items.iter().map(graded).collect()

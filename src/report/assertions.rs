@@ -27,7 +27,8 @@ pub struct Tested {
 impl Tested {
     pub fn new(results: &Results, saved: Saved, test: &BackTest) -> Self {
         let is_decided = !test.0.is_empty();
-        let own = is_decided.then(|| test.score(results, |case| saved.assertion.cases.include(case)));
+        let own =
+            is_decided.then(|| test.score(results, |case| saved.assertion.cases.include(case)));
         Self {
             tallies: ByArm::from_fn(|arm| own.map(|score| score.0[arm])),
             reading: own.map(Score::reading),
@@ -39,7 +40,8 @@ impl Tested {
     /// Its pattern, its cases and its back-test, a line each.
     pub fn details(&self) -> Vec<String> {
         let assertion = &self.saved.assertion;
-        let rule = assertion.pattern.as_ref().map_or("wording alone".to_owned(), ToString::to_string);
+        let rule =
+            assertion.pattern.as_ref().map_or("wording alone".to_owned(), ToString::to_string);
         let mut lines = vec![format!("{rule}, for {}", assertion.cases)];
         lines.extend(assertion.replaces.iter().map(|old| format!("replaces: {old}")));
         let own = ByArm::try_from_fn(|arm| self.tallies[arm].ok_or(())).ok().map(Score);
@@ -58,7 +60,8 @@ pub fn test_all(results: &Results, assertions: &[Saved]) -> Result<Vec<Tested>> 
         return Ok(Vec::new());
     }
     let runs = StoredRuns::load(results)?;
-    let tested = |saved: &Saved| Ok(Tested::new(results, saved.clone(), &runs.test_saved(results, saved)?));
+    let tested =
+        |saved: &Saved| Ok(Tested::new(results, saved.clone(), &runs.test_saved(results, saved)?));
     assertions.iter().map(tested).collect()
 }
 
@@ -100,11 +103,7 @@ impl Checklist {
             let Some(text) = list.items.get(&run.case).and_then(|texts| texts.get(item)) else {
                 continue;
             };
-            let item = Item {
-                case: run.case,
-                votes,
-                tie_breaks: Vec::new(),
-            };
+            let item = Item { case: run.case, votes, tie_breaks: Vec::new() };
             let grade = run.facts.grade(text).filter(|_| !list.planted);
             if let Some(Vote::For(truth)) = item.majority(1) {
                 met.0[run.facts.arm].add(truth);
@@ -120,7 +119,8 @@ impl Checklist {
             grades.push(grade.map(|grade| Answer::Vote(Vote::For(grade))));
         }
         let errors = |tally: &Misgraded| tally.false_passes + tally.false_fails;
-        let wrong = wrong.into_iter().map(|(text, tally)| Misgraded { text: text.clone(), ..tally });
+        let wrong =
+            wrong.into_iter().map(|(text, tally)| Misgraded { text: text.clone(), ..tally });
         Some(Self {
             planted: list.planted,
             left_out: list.left_out,
@@ -128,8 +128,14 @@ impl Checklist {
             unsure: results.marks.iter().filter(|mark| mark.passed.is_none()).count(),
             recall: ByArm::from_fn(|arm: Arm| recall[arm].pooled()),
             met,
-            graders: grades.iter().any(Option::is_some).then(|| Confusion::of(&items, grades, threshold)),
-            graded_wrongly: wrong.filter(|it| errors(it) > 0).sorted_by_key(|it| usize::MAX - errors(it)).collect(),
+            graders: grades
+                .iter()
+                .any(Option::is_some)
+                .then(|| Confusion::of(&items, grades, threshold)),
+            graded_wrongly: wrong
+                .filter(|it| errors(it) > 0)
+                .sorted_by_key(|it| usize::MAX - errors(it))
+                .collect(),
         })
     }
 }

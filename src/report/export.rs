@@ -34,7 +34,11 @@ impl Export {
 }
 
 fn verdicts(results: &Results) -> Rows {
-    let reviews = results.reviews.iter().enumerate().flat_map(|(pair, all)| all.iter().map(move |one| (pair, one)));
+    let reviews = results
+        .reviews
+        .iter()
+        .enumerate()
+        .flat_map(|(pair, all)| all.iter().map(move |one| (pair, one)));
     let rows = reviews.map(|(pair, review)| {
         let verdict = review.verdict();
         let skip = match &review.outcome {
@@ -64,15 +68,31 @@ fn verdicts(results: &Results) -> Rows {
     });
     Rows {
         header: &[
-            "case", "run", "baseline_run", "pair", "reviewer", "role", "left", "winner", "skip", "guess", "flaws",
-            "treatment_unacceptable", "baseline_unacceptable", "comment",
+            "case",
+            "run",
+            "baseline_run",
+            "pair",
+            "reviewer",
+            "role",
+            "left",
+            "winner",
+            "skip",
+            "guess",
+            "flaws",
+            "treatment_unacceptable",
+            "baseline_unacceptable",
+            "comment",
         ],
         rows: rows.collect(),
     }
 }
 
 fn flaws(results: &Results) -> Rows {
-    let faults = results.flaws.iter().sorted_by_key(|flaw| flaw.pair).flat_map(|flaw| flaw.arms().map(move |arm| (flaw, arm)));
+    let faults = results
+        .flaws
+        .iter()
+        .sorted_by_key(|flaw| flaw.pair)
+        .flat_map(|flaw| flaw.arms().map(move |arm| (flaw, arm)));
     let rows = faults.map(|(flaw, arm)| {
         json!([
             results.case_of(flaw.pair).facts.id,
@@ -92,8 +112,19 @@ fn flaws(results: &Results) -> Rows {
     });
     Rows {
         header: &[
-            "case", "run", "reviewer", "arm", "path", "quote", "note", "serious", "both", "quoted_from", "start",
-            "touches_cut", "pair",
+            "case",
+            "run",
+            "reviewer",
+            "arm",
+            "path",
+            "quote",
+            "note",
+            "serious",
+            "both",
+            "quoted_from",
+            "start",
+            "touches_cut",
+            "pair",
         ],
         rows: rows.collect(),
     }
@@ -105,10 +136,7 @@ fn lift(results: &Results) -> Rows {
         let success = if run.facts.succeeded()? { "pass" } else { "fail" };
         Some(json!([results.index.cases[run.case].facts.id, condition, success]))
     });
-    Rows {
-        header: &["task_id", "condition", "success"],
-        rows: rows.collect(),
-    }
+    Rows { header: &["task_id", "condition", "success"], rows: rows.collect() }
 }
 
 impl Rows {
@@ -142,7 +170,10 @@ impl Rows {
 fn inert(cell: &Value) -> String {
     match cell {
         Value::Null => String::new(),
-        Value::String(text) if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) => {
+        Value::String(text)
+            if text.starts_with(['\t', '\r'])
+                || text.trim_start().starts_with(['=', '+', '-', '@']) =>
+        {
             format!("'{text}")
         }
         Value::String(text) => text.clone(),

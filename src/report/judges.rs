@@ -81,22 +81,32 @@ impl JudgeReport {
         let quorum = Item::quorum(items);
         let report = |name: &str, judgements: Vec<Option<Judgement>>, confusion| {
             let answers = judgements.iter().map(|it| it.map(Judgement::answer)).collect_vec();
-            let votes = answers.iter().enumerate().filter_map(|(pair, it)| Some((pair, (*it)?.vote()?)));
+            let votes =
+                answers.iter().enumerate().filter_map(|(pair, it)| Some((pair, (*it)?.vote()?)));
             let is_disputed = |&(pair, vote): &(usize, _)| {
                 items[pair].votes.len() >= quorum && items[pair].labels().all(|label| label != vote)
             };
             // Where the judge names the other winner, it is most plainly at odds with them.
-            let disputed = votes.clone().filter(is_disputed).sorted_by_key(|&(_, vote)| vote == Vote::Tie);
+            let disputed =
+                votes.clone().filter(is_disputed).sorted_by_key(|&(_, vote)| vote == Vote::Tie);
             Self {
                 position: sample.judge_position(&judgements),
                 length: sample.judge_length(&judgements),
                 table: Some(table(items, votes)),
                 disputed_pairs: disputed.len(),
-                disputes: disputed.take(MOST_DISPUTES).map(|(pair, vote)| Dispute::new(results, pair, vote)).collect(),
-                ..Self::new(name, Matching::of(items, answers.iter().copied(), threshold), confusion)
+                disputes: disputed
+                    .take(MOST_DISPUTES)
+                    .map(|(pair, vote)| Dispute::new(results, pair, vote))
+                    .collect(),
+                ..Self::new(
+                    name,
+                    Matching::of(items, answers.iter().copied(), threshold),
+                    confusion,
+                )
             }
         };
-        let graders = (0..items.len()).map(|pair| Some(Judgement::Once(Answer::Vote(results.graders_vote(pair)?))));
+        let graders = (0..items.len())
+            .map(|pair| Some(Judgement::Once(Answer::Vote(results.graders_vote(pair)?))));
         let graders = graders.collect_vec();
         let mut reports = Vec::new();
         if graders.iter().any(Option::is_some) {
@@ -132,7 +142,9 @@ impl Dispute {
             case: results.case_of(pair).facts.id.clone(),
             pair: results.index.pairs[pair].id.clone(),
             judge: results.name_vote(judge).to_owned(),
-            reviewers: verdicts().map(|verdict| results.name_vote(verdict.vote).to_owned()).collect(),
+            reviewers: verdicts()
+                .map(|verdict| results.name_vote(verdict.vote).to_owned())
+                .collect(),
             flaws: citations.collect(),
         }
     }

@@ -56,7 +56,8 @@ pub struct Graded {
 impl Graders {
     pub fn new(results: &Results) -> Self {
         let gaps = by_case(results, RunFacts::pass_rate).into_iter();
-        let gaps: Scores = gaps.map(|rates| (1.0 + rates.treatment - rates.baseline) / 2.0).enumerate().collect();
+        let gaps: Scores =
+            gaps.map(|rates| (1.0 + rates.treatment - rates.baseline) / 2.0).enumerate().collect();
         let lift = Lean::of(&gaps);
         let runs = || results.index.runs.iter().map(|run| &run.facts);
         let grades = || runs().flat_map(|run| run.grades.iter().map(|grade| (run.arm, grade)));
@@ -66,12 +67,15 @@ impl Graders {
                 scores.entry(&grade.text).or_insert((order, Score::default())).1.0[arm].add(passed);
             }
         }
-        let assertions = scores.into_iter().sorted_by_key(|(_, (order, _))| *order).map(|(text, (_, score))| Graded {
-            text: text.clone(),
-            score,
-            reading: score.reading(),
-            tells_nothing: score.gap() == Some(0.0),
-        });
+        let assertions =
+            scores.into_iter().sorted_by_key(|(_, (order, _))| *order).map(|(text, (_, score))| {
+                Graded {
+                    text: text.clone(),
+                    score,
+                    reading: score.reading(),
+                    tells_nothing: score.gap() == Some(0.0),
+                }
+            });
         let width = |graded: &Graded| graded.score.gap().map_or(-1.0, f64::abs);
         Self {
             pass_rate: overall(results, RunFacts::pass_rate),
@@ -80,7 +84,9 @@ impl Graders {
             lift_p_value: lift.map(|lean| lean.p_value),
             ungraded_runs: runs().filter(|run| run.succeeded().is_none()).count(),
             ungraded_assertions: grades().filter(|(_, grade)| grade.passed.is_none()).count(),
-            assertions: assertions.sorted_by(|one, other| width(other).total_cmp(&width(one))).collect(),
+            assertions: assertions
+                .sorted_by(|one, other| width(other).total_cmp(&width(one)))
+                .collect(),
         }
     }
 }

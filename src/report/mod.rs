@@ -101,7 +101,8 @@ impl Report {
     pub fn new(results: &Results, threshold: Threshold) -> Result<Self> {
         let sample = results.sample();
         let items = sample.0.iter().map(|pair| pair.item()).collect_vec();
-        let names = (0..results.reviewers.len()).map(|reviewer| results.name(reviewer)).collect_vec();
+        let names =
+            (0..results.reviewers.len()).map(|reviewer| results.name(reviewer)).collect_vec();
         let board = Board::load(results)?;
         let checklist = Checklist::new(results, threshold);
         let warnings = results.key.warnings()?.into_iter().map(|warning| DetailedWarning {
@@ -146,10 +147,7 @@ impl Report {
             #[serde(flatten)]
             report: &'a Report,
         }
-        Concluded {
-            conclusion: self.conclusion(),
-            report: self,
-        }
+        Concluded { conclusion: self.conclusion(), report: self }
     }
 }
 

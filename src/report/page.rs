@@ -71,10 +71,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(text: impl Display, details: impl IntoIterator<Item: Display>) -> Self {
-        Self {
-            text: Line::new(text),
-            details: details.into_iter().map(Line::new).collect(),
-        }
+        Self { text: Line::new(text), details: details.into_iter().map(Line::new).collect() }
     }
 }
 
@@ -94,10 +91,7 @@ pub struct Row {
 impl Row {
     pub fn new(name: impl Display, figures: impl IntoIterator<Item: Display>) -> Self {
         let figures = figures.into_iter().map(Line::new);
-        Self {
-            cells: [Line::new(name)].into_iter().chain(figures).collect(),
-            bar: None,
-        }
+        Self { cells: [Line::new(name)].into_iter().chain(figures).collect(), bar: None }
     }
 
     /// Stands over the rows that follow it.
@@ -121,40 +115,22 @@ pub struct Bar {
 
 impl Bar {
     pub fn interval(rate: Rate, mark: Option<f64>) -> Self {
-        Self {
-            value: rate.value,
-            low: rate.low,
-            high: rate.high,
-            mark,
-        }
+        Self { value: rate.value, low: rate.low, high: rate.high, mark }
     }
 
     /// From the middle out to a score.
     pub fn lean(score: f64) -> Self {
-        Self {
-            value: score,
-            low: score.min(0.5),
-            high: score.max(0.5),
-            mark: Some(0.5),
-        }
+        Self { value: score, low: score.min(0.5), high: score.max(0.5), mark: Some(0.5) }
     }
 }
 
 impl Extent {
     pub fn section(self, heading: impl Display) -> Section {
-        Section {
-            heading: Some(Line::new(heading)),
-            ..self.opening()
-        }
+        Section { heading: Some(Line::new(heading)), ..self.opening() }
     }
 
     pub fn opening(self) -> Section {
-        Section {
-            heading: None,
-            narrow: false,
-            blocks: Vec::new(),
-            extent: self,
-        }
+        Section { heading: None, narrow: false, blocks: Vec::new(), extent: self }
     }
 
     /// How many rows to show of something whose brief form has `brief`.
@@ -208,9 +184,6 @@ impl Section {
 
 impl Table {
     fn new(head: &[&str], rows: Vec<Row>) -> Self {
-        Self {
-            head: head.iter().map(Line::new).collect(),
-            rows,
-        }
+        Self { head: head.iter().map(Line::new).collect(), rows }
     }
 }

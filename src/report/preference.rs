@@ -67,16 +67,23 @@ impl Preference {
     pub fn new(results: &Results, sample: &Sample) -> Self {
         let reviews = || sample.0.iter().flat_map(|pair| &pair.reviews);
         let lean = Lean::of(&sample.wins());
-        let leader = |lean: Lean| if lean.rate.value > 0.5 { Arm::Treatment } else { Arm::Baseline };
+        let leader =
+            |lean: Lean| if lean.rate.value > 0.5 { Arm::Treatment } else { Arm::Baseline };
         let reviewed = sample.0.iter().filter(|pair| !pair.reviews.is_empty());
-        let regulars = results.reviewers.iter().positions(|reviewer| reviewer.role == Role::Reviewer);
+        let regulars =
+            results.reviewers.iter().positions(|reviewer| reviewer.role == Role::Reviewer);
         let by_reviewer = regulars.map(|rater| {
             let rate = |whose: fn(Arm) -> Arm| {
-                sample.review_scores(|it| (it.rater == rater).then(|| it.vote.score(whose(it.left)))).per_case()
+                sample
+                    .review_scores(|it| (it.rater == rater).then(|| it.vote.score(whose(it.left))))
+                    .per_case()
             };
             ReviewerResult {
                 name: results.name(rater),
-                verdicts: reviews().filter(|review| review.rater == rater).map(|review| review.vote).collect(),
+                verdicts: reviews()
+                    .filter(|review| review.rater == rater)
+                    .map(|review| review.vote)
+                    .collect(),
                 win_rate: rate(|_| Arm::Treatment),
                 left_rate: rate(|left| left),
             }
@@ -113,7 +120,8 @@ impl CaseResult {
         for pair in &sample.0 {
             pair.reviews.iter().for_each(|review| tallies[pair.case].add(review.vote));
         }
-        let reviewed = results.index.cases.iter().enumerate().filter(|(_, case)| case.task.is_some());
+        let reviewed =
+            results.index.cases.iter().enumerate().filter(|(_, case)| case.task.is_some());
         let cases = reviewed.map(|(number, case)| Self {
             case: case.facts.id.clone(),
             skill: case.facts.skill.clone(),
@@ -139,7 +147,10 @@ impl Faults {
     pub fn new(results: &Results, arm: Arm) -> Self {
         let flaws = || results.flaws.iter().filter(|flaw| flaw.against[arm]);
         let is_refused = |reviews: &&Vec<crate::results::Review>| {
-            reviews.iter().filter_map(|review| review.verdict()).any(|verdict| verdict.unacceptable[arm])
+            reviews
+                .iter()
+                .filter_map(|review| review.verdict())
+                .any(|verdict| verdict.unacceptable[arm])
         };
         Self {
             flaws: flaws().count(),

@@ -156,7 +156,10 @@ impl Results {
         for (reviewer, Reviewer { name, .. }) in self.reviewers.iter().enumerate() {
             for seat in self.store.seats(name)? {
                 let &pair = places.get(&seat.pair).context(ALTERED)?;
-                lefts.insert((reviewer, pair), key::Pair::arm_of(&self.index.pairs[pair], seat.left));
+                lefts.insert(
+                    (reviewer, pair),
+                    key::Pair::arm_of(&self.index.pairs[pair], seat.left),
+                );
             }
         }
         for revision in revisions {
@@ -221,11 +224,7 @@ impl Results {
                 })
             }
         };
-        self.reviews[pair].push(Review {
-            reviewer,
-            left,
-            outcome,
-        });
+        self.reviews[pair].push(Review { reviewer, left, outcome });
     }
 
     pub fn arms(&self) -> &ByArm<String> {

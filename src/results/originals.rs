@@ -53,7 +53,12 @@ impl Results {
         bundles.into_iter().flatten()
     }
 
-    pub(super) fn changes_to(&self, pair: usize, within: Option<Arm>, path: &str) -> Option<&Changes> {
+    pub(super) fn changes_to(
+        &self,
+        pair: usize,
+        within: Option<Arm>,
+        path: &str,
+    ) -> Option<&Changes> {
         self.bundles(pair, within).find_map(|bundle| self.changes_in(bundle, path))
     }
 

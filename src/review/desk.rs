@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::{
-    Choice, Decision, Draft, Flaw, Guess, Mark, Pair, PairId, Pass, Progress, Remarks, Revision,
-    ReviewerName, Standing, State, Store, Verdict,
+    Choice, Decision, Draft, Flaw, Guess, Mark, Pair, PairId, Pass, Progress, Remarks,
+    ReviewerName, Revision, Standing, State, Store, Verdict,
 };
 
 /// A screen that waits longer than this for a lock seems to have hung.

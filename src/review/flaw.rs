@@ -55,11 +55,7 @@ impl Note {
     const MIN_CHARACTERS: usize = 8;
 
     pub fn new(text: &str) -> Result<Self, NoteTooShort> {
-        match text
-            .chars()
-            .filter(|&c| is_ink(c) && !c.is_control())
-            .count()
-        {
+        match text.chars().filter(|&c| is_ink(c) && !c.is_control()).count() {
             length if length < Self::MIN_CHARACTERS => Err(NoteTooShort(length)),
             _ => Ok(Self(text.trim().to_owned())),
         }
@@ -76,9 +72,7 @@ impl Note {
 
     fn letters(&self) -> impl Iterator<Item = char> {
         let text = self.0.trim_end_matches(['.', '!']);
-        text.chars()
-            .filter(|&c| is_ink(c))
-            .flat_map(char::to_lowercase)
+        text.chars().filter(|&c| is_ink(c)).flat_map(char::to_lowercase)
     }
 }
 
@@ -103,10 +97,7 @@ mod tests {
     fn a_note_needs_eight_characters_besides_spaces() {
         assert_eq!(Note::new("a b c d e f g"), Err(NoteTooShort(7)));
         assert_eq!(Note::new(&"\u{200b}\0".repeat(9)), Err(NoteTooShort(0)));
-        assert_eq!(
-            Note::new(" 세율이 틀렸습니다 ").unwrap().as_str(),
-            "세율이 틀렸습니다"
-        );
+        assert_eq!(Note::new(" 세율이 틀렸습니다 ").unwrap().as_str(), "세율이 틀렸습니다");
     }
 
     #[test]

@@ -59,10 +59,7 @@ pub enum QuoteError {
 
 impl Pair {
     pub fn prompt(&self) -> &str {
-        self.task
-            .first()
-            .and_then(Document::text)
-            .unwrap_or_default()
+        self.task.first().and_then(Document::text).unwrap_or_default()
     }
 
     pub fn files(&self, within: Within) -> &[Document] {
@@ -72,8 +69,7 @@ impl Pair {
     pub fn text(&self, within: Within, path: &str) -> Result<&str, QuoteError> {
         let file = self.files(within).iter().find(|file| file.path == path);
         let file = file.ok_or_else(|| QuoteError::NoSuchFile(path.to_owned()))?;
-        file.text()
-            .ok_or_else(|| QuoteError::NotText(path.to_owned()))
+        file.text().ok_or_else(|| QuoteError::NotText(path.to_owned()))
     }
 
     /// Whether a quote that was read back from a file really stands in this pair.
@@ -92,12 +88,7 @@ impl Pair {
         match stretch {
             None => Err(QuoteError::OutOfRange { path, range }),
             Some(text) if !text.contains(is_ink) => Err(QuoteError::Blank),
-            Some(text) => Ok(Quote {
-                within,
-                path,
-                start: range.start,
-                text: text.to_owned(),
-            }),
+            Some(text) => Ok(Quote { within, path, start: range.start, text: text.to_owned() }),
         }
     }
 }
@@ -168,14 +159,8 @@ mod tests {
         let pair = Pair::of("task", "é \u{200b}\n", "");
         let quote = |path, range| pair.quote(Within::Left, path, range).unwrap_err();
         assert_eq!(quote("answer.md", 2..7), QuoteError::Blank);
-        assert!(matches!(
-            quote("answer.md", 0..1),
-            QuoteError::OutOfRange { .. }
-        ));
-        assert!(matches!(
-            quote("answer.md", 0..99),
-            QuoteError::OutOfRange { .. }
-        ));
+        assert!(matches!(quote("answer.md", 0..1), QuoteError::OutOfRange { .. }));
+        assert!(matches!(quote("answer.md", 0..99), QuoteError::OutOfRange { .. }));
         assert!(matches!(quote("other.md", 0..2), QuoteError::NoSuchFile(_)));
     }
 }

@@ -10,7 +10,9 @@ use strum::{Display, EnumString};
 pub struct ReviewerName(String);
 
 #[derive(Debug, thiserror::Error)]
-#[error("a reviewer's name is up to 40 letters, digits, spaces and . _ - ' @, and starts with a letter or digit")]
+#[error(
+    "a reviewer's name is up to 40 letters, digits, spaces and . _ - ' @, and starts with a letter or digit"
+)]
 pub struct BadName;
 
 impl FromStr for ReviewerName {

@@ -83,7 +83,9 @@ impl From<Side> for Against {
 
 /// Where a quote stands.
 #[derive(
-    Debug, PartialOrd, Ord,
+    Debug,
+    PartialOrd,
+    Ord,
     Clone,
     Copy,
     PartialEq,
@@ -132,10 +134,7 @@ pub struct BySide<T> {
 
 impl<T> BySide<T> {
     pub fn from_fn(mut value: impl FnMut(Side) -> T) -> Self {
-        Self {
-            left: value(Side::Left),
-            right: value(Side::Right),
-        }
+        Self { left: value(Side::Left), right: value(Side::Right) }
     }
 }
 

@@ -20,7 +20,11 @@ use crate::words::{count, list};
 const MOST_REFUSALS: usize = 20;
 
 /// Stores every line or none, and gives each one's standing.
-pub fn submit(store: &Store, reviewer: &ReviewerName, lines: Vec<Located>) -> Result<Vec<Standing>> {
+pub fn submit(
+    store: &Store,
+    reviewer: &ReviewerName,
+    lines: Vec<Located>,
+) -> Result<Vec<Standing>> {
     ensure!(!lines.is_empty(), "there is no verdict in it");
     store.atomically(|| {
         let mut standings = Vec::new();
@@ -185,7 +189,8 @@ impl Fields {
 
     /// A misspelt field would otherwise be dropped in silence.
     fn finish(self) -> Result<()> {
-        let is_empty = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+        let is_empty =
+            |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         let unread = self.0.iter().filter(|(_, value)| !is_empty(value));
         match unread.map(|(name, _)| name).min() {
             Some(name) => bail!("`{name}` is not a field of this line"),

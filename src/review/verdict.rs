@@ -169,11 +169,7 @@ impl Verdict {
         minimum: MinFlaws,
     ) -> Result<Self, TooFewFlaws> {
         minimum.check(&flaws)?;
-        Ok(Self {
-            choice,
-            flaws,
-            remarks,
-        })
+        Ok(Self { choice, flaws, remarks })
     }
 
     pub fn into_parts(self) -> (Choice, Vec<Flaw>, Remarks) {
@@ -213,11 +209,7 @@ impl MinFlaws {
         if counted >= self.get() {
             return Ok(());
         }
-        Err(TooFewFlaws {
-            needed: self.get(),
-            counted,
-            repeats: flaws.len() - counted,
-        })
+        Err(TooFewFlaws { needed: self.get(), counted, repeats: flaws.len() - counted })
     }
 }
 
@@ -240,10 +232,7 @@ impl Skip {
     /// `None` for a blank reason.
     pub fn new(reason: &str) -> Option<Self> {
         let reason = reason.trim();
-        if reason
-            .trim_end_matches('.')
-            .eq_ignore_ascii_case(Self::NO_FLAWS_FOUND)
-        {
+        if reason.trim_end_matches('.').eq_ignore_ascii_case(Self::NO_FLAWS_FOUND) {
             return Some(Self::no_flaws_found());
         }
         reason.contains(is_ink).then(|| Self(reason.to_owned()))
@@ -272,9 +261,7 @@ mod tests {
         let pair = Pair::of("", "abcdef", "");
         let flaw = |&place: &usize| Flaw {
             against: Against::Left,
-            quote: pair
-                .quote(Within::Left, "answer.md", place..place + 1)
-                .unwrap(),
+            quote: pair.quote(Within::Left, "answer.md", place..place + 1).unwrap(),
             note: Note::new(&format!("Wrong at {place}")).unwrap(),
             serious: false,
         };

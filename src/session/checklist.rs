@@ -50,15 +50,9 @@ impl Session {
             aliases: study.aliases.clone(),
             ..About::default()
         };
-        let options = Options {
-            hide: study.hidden.clone(),
-            ..Options::default()
-        };
+        let options = Options { hide: study.hidden.clone(), ..Options::default() };
         let blinder = Blinder::new(&about, &options)?;
-        let mut list = Checklist {
-            planted: planted.is_some(),
-            ..Checklist::default()
-        };
+        let mut list = Checklist { planted: planted.is_some(), ..Checklist::default() };
         let reviewed = self.index.cases.iter().enumerate().filter(|(_, case)| case.task.is_some());
         for (number, case) in reviewed {
             let (mut items, one_sided) = match &planted {

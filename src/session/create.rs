@@ -9,9 +9,9 @@ use std::thread;
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use itertools::Itertools;
+use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
-use rand::SeedableRng;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -76,7 +76,12 @@ pub fn preview(
 }
 
 /// Makes `folder` whole or not at all.
-pub fn create(folder: &Path, source: Source, plan: &Plan, progress: &ProgressBar) -> Result<Summary> {
+pub fn create(
+    folder: &Path,
+    source: Source,
+    plan: &Plan,
+    progress: &ProgressBar,
+) -> Result<Summary> {
     ensure!(
         !folder.exists(),
         "{} exists already, and is never overwritten; choose another --name",
@@ -148,10 +153,7 @@ fn stream(
     if plan.sample.is_some() {
         cases.shuffle(&mut ChaCha8Rng::seed_from_u64(!plan.seed));
     }
-    let mut summary = Summary {
-        arms: about.arms,
-        ..Summary::default()
-    };
+    let mut summary = Summary { arms: about.arms, ..Summary::default() };
     let mut preflight = Preflight::default();
     thread::scope(|scope| {
         let (sender, batches) = mpsc::sync_channel(1);
@@ -270,9 +272,11 @@ impl Stores {
             }
         }
         let runs = case.runs.iter().zip(&bundles);
-        let runs: Vec<_> = runs.map(|(run, &bundle)| self.key.add_run(number, run, bundle)).try_collect()?;
+        let runs: Vec<_> =
+            runs.map(|(run, &bundle)| self.key.add_run(number, run, bundle)).try_collect()?;
         for (pair, task) in case.pairs.iter().cartesian_product(task) {
-            let bundles = ByArm::try_from_fn(|arm| bundles[pair[arm]].context("a run is unstored"))?;
+            let bundles =
+                ByArm::try_from_fn(|arm| bundles[pair[arm]].context("a run is unstored"))?;
             let id = self.new_id();
             self.review.add_pair(&id, task, [bundles.treatment, bundles.baseline])?;
             self.pairs.push(key::Pair {
@@ -298,13 +302,16 @@ impl Stores {
         }
     }
 
-    fn finish(mut self, plan: &Plan, study: &Study, brief: String, warnings: &[Warning]) -> Result<()> {
+    fn finish(
+        mut self,
+        plan: &Plan,
+        study: &Study,
+        brief: String,
+        warnings: &[Warning],
+    ) -> Result<()> {
         let shares = assign::assign(self.pairs.len(), plan.reviewers.len(), &mut self.random);
         for (name, share) in plan.reviewers.iter().zip(shares) {
-            let reviewer = Reviewer {
-                name: name.clone(),
-                role: Role::Reviewer,
-            };
+            let reviewer = Reviewer { name: name.clone(), role: Role::Reviewer };
             let seats = share.into_iter().map(|(pair, left)| self.pairs[pair].seat(left));
             self.review.seat(&reviewer, &seats.collect_vec())?;
         }

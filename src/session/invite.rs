@@ -49,7 +49,8 @@ impl Session {
             let seats = self.store.seats(name)?.into_iter();
             lefts.extend(seats.map(|seat| ((name.clone(), seat.pair), seat.left)));
         }
-        let is_regular = |name| team.iter().any(|one| one.name == name && one.role == Role::Reviewer);
+        let is_regular =
+            |name| team.iter().any(|one| one.name == name && one.role == Role::Reviewer);
         let revisions = self.store.revisions()?.into_iter();
         let counted = revisions.filter(|one| one.standing == Standing::Current);
         let verdicts = counted.filter_map(|revision| {
@@ -59,9 +60,8 @@ impl Session {
         });
         let verdicts = verdicts.into_group_map();
         let splits = self.index.pairs.iter().positions(|pair| {
-            let arm = |&(winner, left): &(Option<Side>, _)| {
-                winner.map(|side| pair.arm_of(left).on(side))
-            };
+            let arm =
+                |&(winner, left): &(Option<Side>, _)| winner.map(|side| pair.arm_of(left).on(side));
             let is_seated = lefts.contains_key(&(tie_breaker.name.clone(), pair.id.clone()));
             !is_seated && !verdicts.get(&pair.id).into_iter().flatten().map(arm).all_equal()
         });

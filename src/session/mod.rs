@@ -55,7 +55,8 @@ impl Location {
 
     fn all() -> Vec<Self> {
         let entries = fs::read_dir(FOLDER).into_iter().flatten().flatten();
-        let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        let visible =
+            entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
         let mut paths: Vec<_> = visible.map(|entry| entry.path()).collect();
         paths.retain(|path| path.join(REVIEW_FILE).exists());
         paths.sort();
@@ -96,12 +97,7 @@ impl Location {
     pub fn session(self) -> Result<Session> {
         let store = self.session_store()?;
         let (key, index) = Key::open(&self.0.join(KEY_FILE), store.setup())?;
-        Ok(Session {
-            location: self,
-            store,
-            key,
-            index,
-        })
+        Ok(Session { location: self, store, key, index })
     }
 }
 

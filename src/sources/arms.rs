@@ -74,7 +74,9 @@ fn names_of(paths: &[&Path]) -> Vec<String> {
         bare.iter().rev().map(|part| part.to_string_lossy().into_owned()).collect_vec()
     };
     let parts = paths.iter().map(parts).collect_vec();
-    let at = |depth: usize| parts.iter().map(move |parts| parts.get(depth).cloned()).collect::<Option<Vec<_>>>();
+    let at = |depth: usize| {
+        parts.iter().map(move |parts| parts.get(depth).cloned()).collect::<Option<Vec<_>>>()
+    };
     let mut levels = (0..).map_while(at);
     let Some(mut names) = levels.find(|names| names.iter().all_unique()) else {
         return paths.iter().map(|path| path.display().to_string()).collect();
@@ -102,20 +104,20 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
         }
     }
     let arms = listing.arms();
-    if let (Some(known), None, None) = (&request.known_arms, &request.treatment, &request.baseline) {
+    if let (Some(known), None, None) = (&request.known_arms, &request.treatment, &request.baseline)
+    {
         match &arms[..] {
             _ if arms.contains(&known.treatment) => return Ok(known.clone()),
             [only] if *only != known.baseline => {
-                return Ok(ByArm {
-                    treatment: only.clone(),
-                    ..known.clone()
-                });
+                return Ok(ByArm { treatment: only.clone(), ..known.clone() });
             }
             _ => {}
         }
     }
-    let named = |flag: &Option<String>| flag.as_deref().map(|name| find(name, &arms, listing)).transpose();
-    let other_than = |arm: &String| arms.iter().filter(|other| *other != arm).exactly_one().ok().cloned();
+    let named =
+        |flag: &Option<String>| flag.as_deref().map(|name| find(name, &arms, listing)).transpose();
+    let other_than =
+        |arm: &String| arms.iter().filter(|other| *other != arm).exactly_one().ok().cloned();
     let usual = || arms.iter().filter(|arm| is_baseline(arm)).exactly_one().ok().cloned();
     let (treatment, baseline) = match (named(&request.treatment)?, named(&request.baseline)?) {
         (Some(treatment), None) => (Some(treatment.clone()), other_than(&treatment).or_else(usual)),
@@ -126,15 +128,20 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
         both => both,
     };
     match (treatment, baseline, &arms[..]) {
-        (Some(treatment), Some(baseline), _) if treatment != baseline => Ok(ByArm { treatment, baseline }),
-        (.., []) => bail!("found no runs in {}", list(request.paths.iter().map(|path| path.display()))),
+        (Some(treatment), Some(baseline), _) if treatment != baseline => {
+            Ok(ByArm { treatment, baseline })
+        }
+        (.., []) => {
+            bail!("found no runs in {}", list(request.paths.iter().map(|path| path.display())))
+        }
         (.., [only]) => bail!(
             "found only one arm, {only}, and a review needs two. Add the other arm's results:\n  {} OTHER",
             request.with_flags(&[])
         ),
         (_, baseline, _) => {
             let couples = arms.iter().permutations(2);
-            let likely = couples.filter(|couple| baseline.as_ref().is_none_or(|arm| couple[1] == arm));
+            let likely =
+                couples.filter(|couple| baseline.as_ref().is_none_or(|arm| couple[1] == arm));
             let commands = likely.take(6).map(|couple| {
                 request.with_flags(&[("--treatment", couple[0]), ("--baseline", couple[1])])
             });
@@ -151,7 +158,8 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
 fn find(name: &str, arms: &[String], listing: &Listing) -> Result<String> {
     let wanted = fold(name.trim_end_matches('/'));
     let aliases = |arm: &&String| listing.aliases.get(*arm).into_iter().flatten();
-    let by_alias = arms.iter().filter(|arm| aliases(arm).any(|it| fold(it.trim_end_matches('/')) == wanted));
+    let by_alias =
+        arms.iter().filter(|arm| aliases(arm).any(|it| fold(it.trim_end_matches('/')) == wanted));
     match arms.iter().find(|arm| fold(arm) == wanted).or(by_alias.exactly_one().ok()) {
         Some(arm) => Ok(arm.clone()),
         None => bail!("there is no arm {name}; the results have {}", list(arms.iter().take(20))),
@@ -170,7 +178,9 @@ mod tests {
 
     #[test]
     fn the_baseline_is_known_by_its_name_and_never_by_its_place_in_the_alphabet() {
-        for name in ["baseline", "Control", "without", "without-guide", "old_skill", "gemini_without_skill"] {
+        for name in
+            ["baseline", "Control", "without", "without-guide", "old_skill", "gemini_without_skill"]
+        {
             assert!(is_baseline(name), "{name}");
         }
         for name in ["with_skill", "new_skill", "golden", "controller", "a"] {

@@ -40,7 +40,8 @@ impl CasesFile {
     /// A file that lists no tasks for us, but that assertions can be written to.
     pub fn target(path: &Path) -> Result<Self> {
         Ok(Self {
-            path: fs::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?,
+            path: fs::canonicalize(path)
+                .with_context(|| format!("cannot read {}", path.display()))?,
             skill: None,
             cases: Vec::new(),
             by_name: HashMap::new(),
@@ -106,8 +107,13 @@ impl CasesFile {
             let fit = |file: &Self| {
                 let skill = file.root().file_name().unwrap_or_default().to_string_lossy();
                 let is_named = root.iter().any(|part| *part == *format!("{skill}-workspace"));
-                let same_prompt = task.prompt.as_ref().is_some_and(|it| file.by_prompt.contains_key(it.trim()));
-                (is_named, same_prompt, file.place(id, task).is_some() && (task.prompt.is_none() || skill == "skill"))
+                let same_prompt =
+                    task.prompt.as_ref().is_some_and(|it| file.by_prompt.contains_key(it.trim()));
+                (
+                    is_named,
+                    same_prompt,
+                    file.place(id, task).is_some() && (task.prompt.is_none() || skill == "skill"),
+                )
             };
             let best = neighbours.filter_map(read).max_set_by_key(fit).into_iter().exactly_one();
             if let Some(file) = best.ok().filter(|file| fit(file) != (false, false, false)) {
@@ -173,7 +179,8 @@ impl CasesFile {
 
 fn rows(table: &Table) -> Vec<Value> {
     let object = |row: crate::input::Row| {
-        let cells = table.columns().map(|(column, name)| (fold(name), row.nested(column).into_owned()));
+        let cells =
+            table.columns().map(|(column, name)| (fold(name), row.nested(column).into_owned()));
         Value::Object(cells.collect())
     };
     table.rows().map(object).collect()
@@ -209,7 +216,11 @@ fn is_context(key: &str) -> bool {
         baseline arm mode config variant condition model provider iteration run time date version status output";
     let key = fold(key);
     let is_excluded = |word: &str| {
-        NOT_CONTEXT.split(' ').any(|stem| word == stem || stem.len() > 3 && word.starts_with(stem) || word.strip_suffix('s') == Some(stem))
+        NOT_CONTEXT.split(' ').any(|stem| {
+            word == stem
+                || stem.len() > 3 && word.starts_with(stem)
+                || word.strip_suffix('s') == Some(stem)
+        })
     };
     key != "description" && !key.split('_').any(is_excluded)
 }

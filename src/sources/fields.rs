@@ -64,7 +64,9 @@ pub fn named_inputs<'a>(inputs: impl IntoIterator<Item = (&'a str, &'a Value)>) 
     let inputs = inputs.into_iter().filter_map(|(name, value)| Some((name, text(value)?)));
     match inputs.at_most_one() {
         Ok(only) => only.map(|(_, text)| text),
-        Err(several) => Some(several.map(|(name, text)| format!("**{name}:** {text}")).join("\n\n")),
+        Err(several) => {
+            Some(several.map(|(name, text)| format!("**{name}:** {text}")).join("\n\n"))
+        }
     }
 }
 
@@ -87,7 +89,8 @@ pub fn output(value: &Value) -> Output {
 /// As [`output`], for a function's result: `{"answer": …}` is its answer.
 pub fn returned(value: &Value) -> Output {
     let fields = entries(value).filter(|(_, value)| !value.is_null());
-    let fields = fields.filter(|(name, _)| !matches!(*name, "messages" | "usage" | "intermediate_steps"));
+    let fields =
+        fields.filter(|(name, _)| !matches!(*name, "messages" | "usage" | "intermediate_steps"));
     match fields.exactly_one() {
         Ok((_, only)) if only.is_string() || transcript::of_value(only).is_some() => output(only),
         _ => output(value),
@@ -100,14 +103,22 @@ pub fn wording(item: &Value) -> Option<String> {
 }
 
 pub fn wording_key(item: &Value) -> Option<&'static str> {
-    const NAMES: &[&str] = &["text", "expectation", "assertion", "description", "criterion", "name", "check", "id"];
+    const NAMES: &[&str] =
+        &["text", "expectation", "assertion", "description", "criterion", "name", "check", "id"];
     NAMES.iter().copied().find(|name| cell_text(&item[name]).is_some())
 }
 
 /// From a list of grades, or an object that holds one.
 pub fn grades(file: &Value) -> Vec<Grade> {
-    const LISTS: &[&str] =
-        &["expectations", "assertion_results", "assertions", "grades", "evaluations", "results", "checks"];
+    const LISTS: &[&str] = &[
+        "expectations",
+        "assertion_results",
+        "assertions",
+        "grades",
+        "evaluations",
+        "results",
+        "checks",
+    ];
     const VERDICTS: &[&str] = &["passed", "pass", "result", "grade", "verdict", "status", "met"];
     let mut lists = LISTS.iter().map(|name| items(&file[name])).chain([items(file)]);
     let list = lists.find(|list| list.first().is_some_and(Value::is_object));
@@ -123,7 +134,8 @@ pub fn grades(file: &Value) -> Vec<Grade> {
 /// From a timing, metrics or configuration file. A character count is never taken for tokens.
 pub fn cost(file: &Value) -> Cost {
     let figure = |names: &[&str]| number(first(file, names)).filter(|figure| *figure > 0.0);
-    let seconds = figure(&["total_duration_seconds", "duration_seconds", "time_seconds", "elapsed_seconds"]);
+    let seconds =
+        figure(&["total_duration_seconds", "duration_seconds", "time_seconds", "elapsed_seconds"]);
     let counts: [&[&str]; 3] = [&["total_tokens"], &["tokens"], &["input_tokens", "output_tokens"]];
     Cost {
         tokens: counts.iter().find_map(|names| tokens(file, names)),

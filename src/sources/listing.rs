@@ -75,10 +75,7 @@ impl Task {
     }
 
     pub fn of_prompt(prompt: Option<String>) -> Self {
-        Self {
-            prompt,
-            ..Self::default()
-        }
+        Self { prompt, ..Self::default() }
     }
 
     /// Whether both give a prompt, and not the same one.
@@ -119,10 +116,9 @@ impl Attempt {
     fn into_run(mut self, arm: Arm, label: String, scales: &HashSet<String>) -> Run {
         let (scaled, binary): (Vec<_>, Vec<_>) =
             self.scores.into_iter().partition(|(name, _)| scales.contains(name));
-        self.grades.extend(binary.into_iter().map(|(text, value)| Grade {
-            text,
-            passed: Some(value == 1.0),
-        }));
+        self.grades.extend(
+            binary.into_iter().map(|(text, value)| Grade { text, passed: Some(value == 1.0) }),
+        );
         let mut facts = RunFacts {
             arm,
             label,
@@ -135,11 +131,7 @@ impl Attempt {
             // A harness scores an error as 0, which is no grade of an answer.
             (facts.grades, facts.score) = (Vec::new(), None);
         }
-        Run {
-            facts,
-            output: self.output,
-            trace: self.trace,
-        }
+        Run { facts, output: self.output, trace: self.trace }
     }
 }
 
@@ -148,7 +140,8 @@ impl Listing {
     pub fn push(&mut self, arm: &str, id: Option<String>, task: Task, attempt: Attempt) {
         let scaled = attempt.scores.iter().filter(|(_, value)| ![0.0, 1.0].contains(value));
         self.scales.extend(scaled.map(|(name, _)| name.clone()));
-        let by_prompt = || CaseKey::Prompt(task.prompt.as_deref().unwrap_or_default().trim().to_owned());
+        let by_prompt =
+            || CaseKey::Prompt(task.prompt.as_deref().unwrap_or_default().trim().to_owned());
         self.parts.push(Part {
             case: id.map_or_else(by_prompt, CaseKey::Id),
             arm: Some(arm.to_owned()),
@@ -199,7 +192,11 @@ impl Listing {
         self.warnings.extend(other.warnings);
     }
 
-    pub fn into_cases(self, arms: &ByArm<String>, cases_file: Option<CasesFile>) -> Vec<PendingCase> {
+    pub fn into_cases(
+        self,
+        arms: &ByArm<String>,
+        cases_file: Option<CasesFile>,
+    ) -> Vec<PendingCase> {
         let mut places = HashMap::new();
         let mut cases: Vec<(CaseKey, Vec<(Option<Arm>, Read)>)> = Vec::new();
         for Part { case, arm: name, read } in self.parts {
@@ -300,7 +297,8 @@ fn check_output(attempt: &Attempt, warnings: &mut Vec<Warning>) -> Result<()> {
                 warnings.push(Code::ValueCutShort.warn(&attempt.origin));
             }
             Content::Binary { media_type, .. } if [LINK, UNDECODED].contains(&&**media_type) => {
-                warnings.push(Code::UnopenedFile.warn(format!("{}: {}", attempt.origin, file.path)));
+                warnings
+                    .push(Code::UnopenedFile.warn(format!("{}: {}", attempt.origin, file.path)));
             }
             _ => {}
         }
@@ -315,7 +313,8 @@ fn is_cut_short(text: &str) -> bool {
     const SPREADSHEET_CELL: usize = 32_767;
     let length = |text: &str| text.encode_utf16().count();
     let dotted = text.strip_suffix("...").or(text.strip_suffix('…'));
-    let is_round = |length: usize| length >= 250 && (length.is_multiple_of(250) || length.is_power_of_two());
+    let is_round =
+        |length: usize| length >= 250 && (length.is_multiple_of(250) || length.is_power_of_two());
     dotted.is_some_and(|kept| is_round(length(kept)) || is_round(length(text)))
         || ["[truncated]", "(truncated)", "<truncated>"].iter().any(|end| text.ends_with(end))
         || text.len() >= SPREADSHEET_CELL && length(text) == SPREADSHEET_CELL

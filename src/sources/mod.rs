@@ -79,7 +79,9 @@ impl Code {
                 "A file of grades, timing or metadata could not be read, so its run goes without. \
                  Mend the JSON to have it counted."
             }
-            Self::IgnoredFile => return Warning::new(self, format!("Ignored {}.", detail.to_string())),
+            Self::IgnoredFile => {
+                return Warning::new(self, format!("Ignored {}.", detail.to_string()));
+            }
             Self::MissingInput => {
                 "A case names an input file that is not in the skill's folder. \
                  If reviewers need it, add it with --attach."

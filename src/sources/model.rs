@@ -39,7 +39,8 @@ pub struct Request {
 impl Request {
     /// The command as typed, with these flags in place of any of the same name.
     pub(super) fn with_flags(&self, flags: &[(&str, &str)]) -> String {
-        let is_replaced = |word: &str| flags.iter().any(|(flag, _)| *flag == word && *flag != "--column");
+        let is_replaced =
+            |word: &str| flags.iter().any(|(flag, _)| *flag == word && *flag != "--column");
         let mut words = self.typed.iter().map(String::as_str);
         let mut kept = vec!["blindpair"];
         while let Some(word) = words.next() {
@@ -96,7 +97,9 @@ impl FromStr for Renaming {
             let (field, column) = (field.trim().parse().ok()?, column.trim().to_owned());
             Some(Self { field, column })
         });
-        renaming.ok_or_else(|| format!("give FIELD=NAME, where FIELD is one of {}", Field::VARIANTS.join(", ")))
+        renaming.ok_or_else(|| {
+            format!("give FIELD=NAME, where FIELD is one of {}", Field::VARIANTS.join(", "))
+        })
     }
 }
 

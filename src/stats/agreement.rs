@@ -64,15 +64,10 @@ impl Agreement {
         let is_opposite = |item: &Item<W>| !item.labels().filter_map(Vote::winner).all_equal();
         Self {
             percent: Scores::from_iter(by_item).pooled(),
-            alpha: observed
-                .filter(|_| undefined.is_none())
-                .map(|rate| rate.map(alpha)),
+            alpha: observed.filter(|_| undefined.is_none()).map(|rate| rate.map(alpha)),
             kappa: kappas(items, raters),
             items: shared.len(),
-            unanimous: shared
-                .iter()
-                .filter(|(item, _)| item.labels().all_equal())
-                .count(),
+            unanimous: shared.iter().filter(|(item, _)| item.labels().all_equal()).count(),
             opposite: shared.iter().filter(|(item, _)| is_opposite(item)).count(),
             lopsided: labels.values().any(|total| total / all > LOPSIDED),
             undefined,
@@ -129,19 +124,13 @@ mod tests {
         let (alpha, percent) = (found.alpha.unwrap(), found.percent.unwrap());
         alpha.assert_is([0.743_421_052_632, 0.404_120_627_316, 0.913_769_588_395]);
         percent.assert_is([0.818_181_818_182, 0.561_551_375_238, 0.940_514_482_667]);
-        assert_eq!(
-            (found.items, found.unanimous, found.kappa.len()),
-            (11, 8, 6)
-        );
+        assert_eq!((found.items, found.unanimous, found.kappa.len()), (11, 8, 6));
     }
 
     #[test]
     fn one_common_label_makes_the_coefficients_understate() {
         let found = agreement(&format!("TB BT {}", "TT ".repeat(18)));
-        found
-            .alpha
-            .unwrap()
-            .assert_is([-0.026_315_789_474, -1.0, 0.714_001_903_332]);
+        found.alpha.unwrap().assert_is([-0.026_315_789_474, -1.0, 0.714_001_903_332]);
         assert!((found.kappa[0].value.unwrap() + 0.052_631_578_947).abs() < 1e-9);
         assert!(found.lopsided);
     }

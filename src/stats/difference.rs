@@ -32,10 +32,9 @@ impl Difference {
         let squares: f64 = gaps.iter().map(|gap| (gap - centre).powi(2)).sum();
         let error = (squares / freedom / gaps.len() as f64).sqrt();
         let varies = error > ROUNDING * centre.abs();
-        let interval = t_quantile(freedom).filter(|_| varies).map(|t| Interval {
-            low: centre - t * error,
-            high: centre + t * error,
-        });
+        let interval = t_quantile(freedom)
+            .filter(|_| varies)
+            .map(|t| Interval { low: centre - t * error, high: centre + t * error });
         Some(Self {
             mean: centre,
             median: gaps[(gaps.len() - 1) / 2].midpoint(gaps[gaps.len() / 2]),
@@ -60,10 +59,7 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 #[cfg(test)]
 impl Difference {
     pub fn between(treatment: &[f64], baseline: &[f64]) -> Self {
-        let case = |(&treatment, &baseline)| ByArm {
-            treatment,
-            baseline,
-        };
+        let case = |(&treatment, &baseline)| ByArm { treatment, baseline };
         Self::of(&treatment.iter().zip(baseline).map(case).collect_vec()).unwrap()
     }
 }

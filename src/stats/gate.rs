@@ -75,10 +75,7 @@ mod tests {
     use super::*;
 
     fn gate(hits: &Scores) -> (Gate, Option<usize>) {
-        (
-            Threshold::USUAL.gate(hits),
-            Threshold::USUAL.more_cases(hits),
-        )
+        (Threshold::USUAL.gate(hits), Threshold::USUAL.more_cases(hits))
     }
 
     #[test]
@@ -102,10 +99,6 @@ mod tests {
     #[test]
     fn a_threshold_is_a_fraction() {
         assert_eq!("0.85".parse(), Ok(Threshold::USUAL));
-        assert!(
-            ["85", "0", "NaN"]
-                .iter()
-                .all(|text| text.parse::<Threshold>().is_err())
-        );
+        assert!(["85", "0", "NaN"].iter().all(|text| text.parse::<Threshold>().is_err()));
     }
 }

@@ -85,10 +85,7 @@ impl Item<char> {
     /// A word an item and a letter a rater; `=` is a tie and `.` a gap. Each item is a case.
     pub fn parse(items: &str) -> Vec<Self> {
         let item = |(case, labels): (usize, &str)| {
-            let given = labels
-                .chars()
-                .enumerate()
-                .filter(|&(_, label)| label != '.');
+            let given = labels.chars().enumerate().filter(|&(_, label)| label != '.');
             let vote = |label| Vote::from((label != '=').then_some(label));
             Self {
                 case,

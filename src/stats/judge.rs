@@ -125,21 +125,10 @@ impl Confusion {
 impl Confusion {
     /// One item a case, from the counts of true and false passes and fails.
     pub fn of_counts([tp, fn_, fp, tn]: [usize; 4]) -> Self {
-        let cells = [
-            (tp, true, true),
-            (fn_, true, false),
-            (fp, false, true),
-            (tn, false, false),
-        ];
-        let rows = cells
-            .iter()
-            .flat_map(|&(count, truth, grade)| vec![(truth, grade); count]);
+        let cells = [(tp, true, true), (fn_, true, false), (fp, false, true), (tn, false, false)];
+        let rows = cells.iter().flat_map(|&(count, truth, grade)| vec![(truth, grade); count]);
         let row = |(case, (truth, grade))| {
-            let item = Item {
-                case,
-                votes: vec![(0, Vote::For(truth))],
-                tie_breaks: Vec::new(),
-            };
+            let item = Item { case, votes: vec![(0, Vote::For(truth))], tie_breaks: Vec::new() };
             (item, Some(Answer::Vote(Vote::For(grade))))
         };
         let (items, grades): (Vec<_>, Vec<_>) = rows.enumerate().map(row).unzip();
@@ -159,11 +148,7 @@ mod tests {
             '=' => Some(Answer::Vote(Vote::Tie)),
             _ => Some(Answer::Vote(Vote::For(letter))),
         };
-        Matching::of(
-            &Item::parse(items),
-            answers.chars().map(answer),
-            Threshold::USUAL,
-        )
+        Matching::of(&Item::parse(items), answers.chars().map(answer), Threshold::USUAL)
     }
 
     #[test]
@@ -178,10 +163,7 @@ mod tests {
     #[test]
     fn one_rater_stands_in_for_the_majority() {
         let found = matching("T B =", "TTT");
-        assert_eq!(
-            (found.matches, found.eligible, found.single_rater),
-            (1, 2, true)
-        );
+        assert_eq!((found.matches, found.eligible, found.single_rater), (1, 2, true));
         assert_eq!(found.like_for_like, None);
     }
 

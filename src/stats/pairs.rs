@@ -68,11 +68,7 @@ impl Pair {
     pub fn item(&self) -> Item<Arm> {
         Item {
             case: self.case,
-            votes: self
-                .reviews
-                .iter()
-                .map(|review| (review.rater, review.vote))
-                .collect(),
+            votes: self.reviews.iter().map(|review| (review.rater, review.vote)).collect(),
             tie_breaks: self.tie_breaks.clone(),
         }
     }
@@ -163,11 +159,7 @@ impl Sample {
         let flagged = excess.zip(longer_rate).is_some_and(|(excess, own)| {
             excess.is_significant() && excess.rate.value > 0.5 && own.value > 0.5
         });
-        LengthEffect {
-            longer_rate,
-            flagged,
-            p_value: excess.map(|excess| excess.p_value),
-        }
+        LengthEffect { longer_rate, flagged, p_value: excess.map(|excess| excess.p_value) }
     }
 
     fn scores(&self, score: impl Fn(&Pair) -> Option<f64>) -> Scores {
@@ -192,12 +184,8 @@ mod tests {
 
     /// Twelve cases of one mirrored pair. The treatment is the longer in every other one.
     fn sample(pick: fn(Arm) -> Arm) -> Sample {
-        let review = |(rater, left)| Review {
-            rater,
-            left,
-            vote: Vote::For(pick(left)),
-            guess: None,
-        };
+        let review =
+            |(rater, left)| Review { rater, left, vote: Vote::For(pick(left)), guess: None };
         let pair = |case: usize| Pair {
             case,
             longer: Some(Arm::BOTH[case % 2]),

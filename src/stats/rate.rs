@@ -176,16 +176,12 @@ impl Spread {
 impl Scores {
     pub fn of(cases: &[impl AsRef<[f64]>]) -> Self {
         let cases = cases.iter().map(AsRef::as_ref).enumerate();
-        cases
-            .flat_map(|(case, scores)| scores.iter().map(move |&score| (case, score)))
-            .collect()
+        cases.flat_map(|(case, scores)| scores.iter().map(move |&score| (case, score))).collect()
     }
 
     /// One item a case.
     pub fn of_hits(hits: usize, cases: usize) -> Self {
-        (0..cases)
-            .map(|case| (case, f64::from(case < hits)))
-            .collect()
+        (0..cases).map(|case| (case, f64::from(case < hits))).collect()
     }
 }
 
@@ -211,19 +207,13 @@ mod tests {
 
     #[test]
     fn one_item_a_case_gives_wilsons_interval() {
-        Scores::of_hits(7, 10)
-            .per_case()
-            .unwrap()
-            .assert_is(SEVEN_OF_TEN);
+        Scores::of_hits(7, 10).per_case().unwrap().assert_is(SEVEN_OF_TEN);
     }
 
     #[test]
     fn repeats_of_a_case_add_nothing() {
         let cases = [vec![[1.0; 5]; 7], vec![[0.0; 5]; 3]].concat();
-        Scores::of(&cases)
-            .per_case()
-            .unwrap()
-            .assert_is(SEVEN_OF_TEN);
+        Scores::of(&cases).per_case().unwrap().assert_is(SEVEN_OF_TEN);
     }
 
     #[test]

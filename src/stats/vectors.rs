@@ -10,14 +10,8 @@ use crate::study::{Arm, ByArm};
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data");
 
 /// Expected figures that the report has no use for.
-const UNUSED: [&str; 6] = [
-    "alpha_ordinal",
-    "fleiss_kappa",
-    "gwet_ac1",
-    "published_index",
-    "agreement",
-    "n_eff",
-];
+const UNUSED: [&str; 6] =
+    ["alpha_ordinal", "fleiss_kappa", "gwet_ac1", "published_index", "agreement", "n_eff"];
 
 /// Compares what `compute` makes of each input of a family with all that is expected of it.
 fn check(family: &str, compute: impl Fn(&Value) -> Value) {
@@ -38,13 +32,12 @@ fn check(family: &str, compute: impl Fn(&Value) -> Value) {
 
 fn same(found: &Value, expected: &Value) -> bool {
     match expected {
-        Value::Number(_) => found
-            .as_f64()
-            .is_some_and(|found| (found - number(expected)).abs() < 1e-9),
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .all(|(place, item)| same(&found[place], item)),
+        Value::Number(_) => {
+            found.as_f64().is_some_and(|found| (found - number(expected)).abs() < 1e-9)
+        }
+        Value::Array(items) => {
+            items.iter().enumerate().all(|(place, item)| same(&found[place], item))
+        }
         Value::Object(fields) => fields
             .iter()
             .all(|(name, field)| UNUSED.contains(&name.as_str()) || same(&found[name], field)),
@@ -137,18 +130,11 @@ fn agreement() {
             let given = given.filter(|(_, name)| !name.is_null());
             Item {
                 case: input["case"].get(place).map_or(place, &mut case),
-                votes: given
-                    .map(|(rater, name)| (rater, Vote::For(label(name))))
-                    .collect(),
+                votes: given.map(|(rater, name)| (rater, Vote::For(label(name)))).collect(),
                 tie_breaks: Vec::new(),
             }
         };
-        let items = input["ratings"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .enumerate()
-            .map(item);
+        let items = input["ratings"].as_array().unwrap().iter().enumerate().map(item);
         let found = Agreement::of(&items.collect_vec(), &names());
         json!({
             "percent": full(found.percent),
@@ -184,10 +170,7 @@ fn gates() {
 #[test]
 #[ignore = "needs ../shared"]
 fn costs() {
-    check(
-        "t_quantile",
-        |input| json!({"t": difference::t_quantile(number(&input["df"]))}),
-    );
+    check("t_quantile", |input| json!({"t": difference::t_quantile(number(&input["df"]))}));
     check("cost", |input| {
         let found = Difference::between(
             &numbers(&input["treatment_case_means"]),
@@ -255,25 +238,15 @@ fn study(input: &Value) -> (Sample, Vec<Option<Judgement>>) {
         }
     };
     let pair = |pair: &Value| {
-        let lengths = ByArm {
-            treatment: count(&pair["len_T"]),
-            baseline: count(&pair["len_C"]),
-        };
+        let lengths = ByArm { treatment: count(&pair["len_T"]), baseline: count(&pair["len_C"]) };
         let answer = pair["judge"].as_str().map(|name| match name {
             "invalid" => Answer::Unreadable,
             _ => Answer::Vote(arm(&pair["judge"]).into()),
         });
         let pair = Pair {
             case: case(&pair["case"]),
-            longer: Arm::BOTH
-                .into_iter()
-                .find(|&arm| lengths[arm] > lengths[arm.other()]),
-            reviews: pair["reviews"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(&mut review)
-                .collect(),
+            longer: Arm::BOTH.into_iter().find(|&arm| lengths[arm] > lengths[arm.other()]),
+            reviews: pair["reviews"].as_array().unwrap().iter().map(&mut review).collect(),
             tie_breaks: Vec::new(),
         };
         (pair, answer.map(Judgement::Once))
@@ -284,9 +257,7 @@ fn study(input: &Value) -> (Sample, Vec<Option<Judgement>>) {
 
 fn matching(sample: &Sample, judgements: &[Option<Judgement>]) -> Matching {
     let items = sample.0.iter().map(Pair::item).collect_vec();
-    let answers = judgements
-        .iter()
-        .map(|judgement| judgement.map(Judgement::answer));
+    let answers = judgements.iter().map(|judgement| judgement.map(Judgement::answer));
     Matching::of(&items, answers, Threshold::USUAL)
 }
 
@@ -334,21 +305,12 @@ fn llmbars_judges_get_their_position_tests_and_gates() {
     ] {
         let rows = rows.iter().filter(|row| (&row[0], &row[1]) == (set, judge));
         let sample = sample_of(rows.clone().map(|row| arm(&row[3]).unwrap()));
-        let orders = rows.map(|row| ByArm {
-            treatment: answer(&row[4]),
-            baseline: answer(&row[5]),
-        });
+        let orders =
+            rows.map(|row| ByArm { treatment: answer(&row[4]), baseline: answer(&row[5]) });
         let judgements = orders.map(Judgement::BothOrders).map(Some).collect_vec();
         let found = matching(&sample, &judgements);
-        assert_eq!(
-            (found.matches, found.match_gate),
-            (both_right, gate),
-            "{set} {judge}"
-        );
+        assert_eq!((found.matches, found.match_gate), (both_right, gate), "{set} {judge}");
         let found = sample.judge_position(&judgements).p_value.unwrap();
-        assert!(
-            (found / p_value - 1.0).abs() < 1e-3,
-            "{set} {judge}: {found}"
-        );
+        assert!((found / p_value - 1.0).abs() < 1e-3, "{set} {judge}: {found}");
     }
 }

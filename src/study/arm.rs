@@ -54,24 +54,15 @@ pub struct ByArm<T> {
 
 impl<T> ByArm<T> {
     pub fn from_fn(mut value: impl FnMut(Arm) -> T) -> Self {
-        Self {
-            treatment: value(Arm::Treatment),
-            baseline: value(Arm::Baseline),
-        }
+        Self { treatment: value(Arm::Treatment), baseline: value(Arm::Baseline) }
     }
 
     pub fn try_from_fn<E>(mut value: impl FnMut(Arm) -> Result<T, E>) -> Result<Self, E> {
-        Ok(Self {
-            treatment: value(Arm::Treatment)?,
-            baseline: value(Arm::Baseline)?,
-        })
+        Ok(Self { treatment: value(Arm::Treatment)?, baseline: value(Arm::Baseline)? })
     }
 
     pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> ByArm<U> {
-        ByArm {
-            treatment: change(self.treatment),
-            baseline: change(self.baseline),
-        }
+        ByArm { treatment: change(self.treatment), baseline: change(self.baseline) }
     }
 }
 

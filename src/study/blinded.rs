@@ -50,10 +50,7 @@ impl Scrubbed {
         let path = self.original_path.clone();
         match self.shown.text() {
             Some(text) => Document::new(path, self.cuts.restore(text)),
-            None => Document {
-                path,
-                content: self.shown.content.clone(),
-            },
+            None => Document { path, content: self.shown.content.clone() },
         }
     }
 }

@@ -34,9 +34,8 @@ impl RunFacts {
     /// The share of its graded assertions that the run passed.
     pub fn pass_rate(&self) -> Option<f64> {
         let graded = self.grades.iter().filter_map(|grade| grade.passed);
-        let (passed, total) = graded.fold((0u32, 0u32), |(passed, total), grade| {
-            (passed + u32::from(grade), total + 1)
-        });
+        let (passed, total) = graded
+            .fold((0u32, 0u32), |(passed, total), grade| (passed + u32::from(grade), total + 1));
         (total > 0).then(|| f64::from(passed) / f64::from(total))
     }
 

@@ -34,9 +34,7 @@ impl Cuts {
 
     /// Whether a cut lies in or right beside a stretch of the shown text.
     pub fn touch(&self, shown: &Range<usize>) -> bool {
-        self.0
-            .iter()
-            .any(|cut| cut.shown.start <= shown.end && shown.start <= cut.shown.end)
+        self.0.iter().any(|cut| cut.shown.start <= shown.end && shown.start <= cut.shown.end)
     }
 
     /// Where a stretch of the shown text stands in the original, with the cuts inside it.
@@ -71,10 +69,7 @@ mod tests {
             original: original.to_owned(),
             kind: "test".to_owned(),
         };
-        Cuts(vec![
-            cut(0..1, "Per the skill, t"),
-            cut(8..8, " (with_skill)"),
-        ])
+        Cuts(vec![cut(0..1, "Per the skill, t"), cut(8..8, " (with_skill)")])
     }
 
     #[test]

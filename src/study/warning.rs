@@ -16,11 +16,7 @@ impl Warning {
 
     /// `code` is a variant of the enum of warnings that the caller's module can give.
     pub fn new(code: impl Into<&'static str>, message: impl Into<String>) -> Self {
-        Self {
-            code: code.into().to_owned(),
-            message: message.into(),
-            details: Vec::new(),
-        }
+        Self { code: code.into().to_owned(), message: message.into(), details: Vec::new() }
     }
 
     /// Makes one of those that say the same, with their number.

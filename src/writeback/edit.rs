@@ -21,24 +21,14 @@ impl Edit {
     pub fn of_file(path: &Path) -> Result<Self> {
         let bytes = read_bytes(path)?;
         let before = decode(&bytes)?;
-        Ok(Self {
-            path: path.to_owned(),
-            bytes: Some(bytes),
-            after: before.clone(),
-            before,
-        })
+        Ok(Self { path: path.to_owned(), bytes: Some(bytes), after: before.clone(), before })
     }
 
     pub fn of_file_or_new(path: &Path) -> Result<Self> {
         if path.exists() {
             return Self::of_file(path);
         }
-        Ok(Self {
-            path: path.to_owned(),
-            bytes: None,
-            before: String::new(),
-            after: String::new(),
-        })
+        Ok(Self { path: path.to_owned(), bytes: None, before: String::new(), after: String::new() })
     }
 
     pub fn line_end(&self) -> &'static str {
@@ -72,8 +62,12 @@ impl Edit {
         let (encoding, mark) = Encoding::for_bom(old).unwrap_or((encoding_rs::UTF_8, 0));
         let mut bytes = old[..mark].to_vec();
         match encoding {
-            _ if encoding == UTF_16LE => bytes.extend(self.after.encode_utf16().flat_map(u16::to_le_bytes)),
-            _ if encoding == UTF_16BE => bytes.extend(self.after.encode_utf16().flat_map(u16::to_be_bytes)),
+            _ if encoding == UTF_16LE => {
+                bytes.extend(self.after.encode_utf16().flat_map(u16::to_le_bytes))
+            }
+            _ if encoding == UTF_16BE => {
+                bytes.extend(self.after.encode_utf16().flat_map(u16::to_be_bytes))
+            }
             _ => bytes.extend(self.after.bytes()),
         }
         disk::replace(&self.path, &bytes)

@@ -31,8 +31,13 @@ impl File {
         let edit = Edit::of_file(path)?;
         let mut value = json::parse(&edit.before)?;
         let cases = cases_of(&mut value);
-        let is_case = |case: &Value| prompt_of(case).is_some() || ID_KEYS.iter().any(|key| case.get(key).is_some());
-        ensure!(cases.iter().all(Value::is_object) && cases.iter().any(is_case), "it is not a list of eval cases");
+        let is_case = |case: &Value| {
+            prompt_of(case).is_some() || ID_KEYS.iter().any(|key| case.get(key).is_some())
+        };
+        ensure!(
+            cases.iter().all(Value::is_object) && cases.iter().any(is_case),
+            "it is not a list of eval cases"
+        );
         Ok(Self { edit, value })
     }
 }
@@ -40,7 +45,11 @@ impl File {
 impl Target for File {
     fn cases(&self) -> Vec<Listed> {
         let listed = |case: &Value| Listed {
-            names: ID_KEYS.iter().chain(&NAME_KEYS).filter_map(|key| cell_text(&case[key])).collect(),
+            names: ID_KEYS
+                .iter()
+                .chain(&NAME_KEYS)
+                .filter_map(|key| cell_text(&case[key]))
+                .collect(),
             prompt: prompt_of(case).unwrap_or_default(),
         };
         cases_of(&mut self.value.clone()).iter().map(listed).collect()
@@ -61,24 +70,40 @@ impl Target for File {
         let cases = cases_of(&mut value);
         let usual = Habit::of(cases).or(Habit::of_empty(cases)).unwrap_or_default();
         for addition in additions {
-            let (case, node) = cases.get_mut(addition.case).zip(nodes.get(addition.case)).context("a case is not an object")?;
+            let (case, node) = cases
+                .get_mut(addition.case)
+                .zip(nodes.get(addition.case))
+                .context("a case is not an object")?;
             let own = std::slice::from_ref(&*case);
             let key = Habit::of_empty(own).map_or(usual.key, |habit| habit.key);
             let habit = Habit::of(own).unwrap_or(Habit { key, ..usual.clone() });
             add(addition, &habit, case, node, plan).with_context(|| addition.refusal())?;
         }
         edit.after = root.to_string();
-        ensure!(json::parse::<Value>(&edit.after)? == value, "the edit would change more than the assertions");
+        ensure!(
+            json::parse::<Value>(&edit.after)? == value,
+            "the edit would change more than the assertions"
+        );
         plan.edits.push(edit);
         Ok(())
     }
 }
 
 /// Makes the same change to the value and to the text, so that each checks the other.
-fn add(addition: &Addition, habit: &Habit, case: &mut Value, node: &CstObject, plan: &mut Plan) -> Result<()> {
+fn add(
+    addition: &Addition,
+    habit: &Habit,
+    case: &mut Value,
+    node: &CstObject,
+    plan: &mut Plan,
+) -> Result<()> {
     let text = addition.assertion.wording.trim();
     let mut list = items(&case[habit.key]).to_vec();
-    ensure!(case[habit.key].is_null() || case[habit.key].is_array(), "`{}` is not a list", habit.key);
+    ensure!(
+        case[habit.key].is_null() || case[habit.key].is_array(),
+        "`{}` is not a list",
+        habit.key
+    );
     let says = |item: &Value, text: &str| wording(item).is_some_and(|it| it == text);
     if list.iter().any(|item| says(item, text)) {
         return Ok(());
@@ -119,7 +144,10 @@ impl Default for Habit {
 
 impl Habit {
     fn lists(cases: &[Value]) -> impl Iterator<Item = (&'static str, &Vec<Value>)> {
-        cases.iter().cartesian_product(ASSERTION_KEYS).filter_map(|(case, key)| Some((key, case[key].as_array()?)))
+        cases
+            .iter()
+            .cartesian_product(ASSERTION_KEYS)
+            .filter_map(|(case, key)| Some((key, case[key].as_array()?)))
     }
 
     fn of(cases: &[Value]) -> Option<Self> {
@@ -132,15 +160,23 @@ impl Habit {
 
     /// Fields that describe the example's own check are left out, not copied.
     fn item(&self, text: &str, addition: &Addition, list: &[Value]) -> Value {
-        let (Value::Object(example), Some(wording)) = (&self.example, wording_key(&self.example)) else {
+        let (Value::Object(example), Some(wording)) = (&self.example, wording_key(&self.example))
+        else {
             return text.into();
         };
         let field = |(key, value): (&String, &Value)| {
             let is_free = |id: &Value| list.iter().all(|item| item[key] != *id);
             let value = match (key.as_str(), value) {
                 (key, _) if key == wording => text.into(),
-                ("id", Value::Number(_)) => list.iter().filter_map(|item| item[key].as_u64()).max().map_or(1, |last| last.saturating_add(1)).into(),
-                ("id" | "name", _) => (addition.id.0..).map(|number| Value::from(format!("review-{number}"))).find(is_free)?,
+                ("id", Value::Number(_)) => list
+                    .iter()
+                    .filter_map(|item| item[key].as_u64())
+                    .max()
+                    .map_or(1, |last| last.saturating_add(1))
+                    .into(),
+                ("id" | "name", _) => (addition.id.0..)
+                    .map(|number| Value::from(format!("review-{number}")))
+                    .find(is_free)?,
                 ("passed", _) => Value::Null,
                 ("evidence", _) => "".into(),
                 _ => return None,
@@ -155,7 +191,9 @@ fn input(value: &Value) -> CstInputValue {
     match value {
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::Object(fields) => CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), input(value))).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
         _ => CstInputValue::Null,
     }
 }

@@ -32,15 +32,26 @@ fn translate(expr: &Expr, count: Count) -> Result<String> {
         Expr::Any { .. } => class(&class_of(r"[^\r\n]")?, count)?,
         Expr::Literal { val, casei: false } => val.chars().map(literal).collect(),
         Expr::Literal { val, casei: true } => {
-            let either_case = |c: char| class(&class_of(&format!(r"(?i)\x{{{:x}}}", u32::from(c)))?, count);
+            let either_case =
+                |c: char| class(&class_of(&format!(r"(?i)\x{{{:x}}}", u32::from(c)))?, count);
             val.chars().map(either_case).try_collect()?
         }
-        Expr::Delegate { inner, casei } => class(&class_of(&format!("{}{inner}", if *casei { "(?i)" } else { "" }))?, count)?,
+        Expr::Delegate { inner, casei } => {
+            class(&class_of(&format!("{}{inner}", if *casei { "(?i)" } else { "" }))?, count)?
+        }
         Expr::Concat(parts) => {
-            let part = |part| Ok(if matches!(part, &Expr::Alt(_)) { format!("(?:{})", inner(part)?) } else { inner(part)? });
+            let part = |part| {
+                Ok(if matches!(part, &Expr::Alt(_)) {
+                    format!("(?:{})", inner(part)?)
+                } else {
+                    inner(part)?
+                })
+            };
             parts.iter().map(part).collect::<Result<_>>()?
         }
-        Expr::Alt(choices) => choices.iter().map(inner).process_results(|mut choices| choices.join("|"))?,
+        Expr::Alt(choices) => {
+            choices.iter().map(inner).process_results(|mut choices| choices.join("|"))?
+        }
         Expr::Group(group) => format!("({})", inner(group)?),
         Expr::LookAround(body, kind) => {
             let mark = match kind {
@@ -51,14 +62,18 @@ fn translate(expr: &Expr, count: Count) -> Result<String> {
             };
             format!("(?{mark}{})", inner(body)?)
         }
-        Expr::Repeat { child, lo, hi, greedy } => repeat(child, *lo, *hi)? + if *greedy { "" } else { "?" },
+        Expr::Repeat { child, lo, hi, greedy } => {
+            repeat(child, *lo, *hi)? + if *greedy { "" } else { "?" }
+        }
         Expr::Assertion(Assertion::StartText) => "^".to_owned(),
         Expr::Assertion(Assertion::EndText) => "$".to_owned(),
         Expr::Assertion(Assertion::StartLine { crlf: false }) => r"(?<![^\n])".to_owned(),
         Expr::Assertion(Assertion::EndLine { crlf: false }) => r"(?![^\n])".to_owned(),
         Expr::Assertion(Assertion::WordBoundary) => r"\b".to_owned(),
         Expr::Assertion(Assertion::NotWordBoundary) => r"\B".to_owned(),
-        Expr::Backref { .. } => bail!("JavaScript reads a back-reference to an unmatched group differently; write the pattern without one"),
+        Expr::Backref { .. } => bail!(
+            "JavaScript reads a back-reference to an unmatched group differently; write the pattern without one"
+        ),
         _ => bail!("it uses a feature that JavaScript's regular expressions lack"),
     })
 }
@@ -85,24 +100,36 @@ fn class_of(source: &str) -> Result<ClassUnicode> {
     let only = |bytes: &[u8]| std::str::from_utf8(bytes).ok()?.chars().exactly_one().ok();
     match hir.kind() {
         HirKind::Class(Class::Unicode(class)) => Ok(class.clone()),
-        HirKind::Literal(literal) if let Some(c) = only(&literal.0) => Ok(ClassUnicode::new([ClassUnicodeRange::new(c, c)])),
+        HirKind::Literal(literal) if let Some(c) = only(&literal.0) => {
+            Ok(ClassUnicode::new([ClassUnicodeRange::new(c, c)]))
+        }
         _ => bail!("JavaScript has nothing like `{source}`"),
     }
 }
 
 fn class(class: &ClassUnicode, count: Count) -> Result<String> {
     const PAIR: &str = r"[\ud800-\udbff][\udc00-\udfff]";
-    if let [only] = class.ranges() && only.start() == only.end() {
+    if let [only] = class.ranges()
+        && only.start() == only.end()
+    {
         return Ok(literal(only.start()));
     }
-    let is_basic = |class: &ClassUnicode| class.ranges().last().is_none_or(|last| last.end() <= '\u{ffff}');
+    let is_basic =
+        |class: &ClassUnicode| class.ranges().last().is_none_or(|last| last.end() <= '\u{ffff}');
     if is_basic(class) {
         let members = members(class)?;
-        return Ok(if members.len() == 2 && members.starts_with('\\') { members } else { format!("[{members}]") });
+        return Ok(if members.len() == 2 && members.starts_with('\\') {
+            members
+        } else {
+            format!("[{members}]")
+        });
     }
     let mut others = class.clone();
     others.negate();
-    ensure!(is_basic(&others), "JavaScript without flags has no Unicode classes; list the characters instead");
+    ensure!(
+        is_basic(&others),
+        "JavaScript without flags has no Unicode classes; list the characters instead"
+    );
     Ok(match (count, members(&others)?) {
         (Count::Any, others) if others.is_empty() => r"[\s\S]".to_owned(),
         (Count::Any, others) => format!("[^{others}]"),
@@ -126,7 +153,8 @@ fn members(class: &ClassUnicode) -> Result<String> {
     for range in rest.ranges() {
         members += &member(range.start());
         if range.len() > 1 {
-            members += &format!("{}{}", if range.len() > 2 { "-" } else { "" }, member(range.end()));
+            members +=
+                &format!("{}{}", if range.len() > 2 { "-" } else { "" }, member(range.end()));
         }
     }
     Ok(members)
@@ -140,7 +168,10 @@ fn literal(character: char) -> String {
         _ if r"\^$.|?*+()[]".contains(character) => format!(r"\{character}"),
         '\u{10000}'.. => format!("(?:{character})"),
         ' ' => " ".to_owned(),
-        _ if character.is_control() || character.is_whitespace() || matches!(character, '\u{17f}' | '\u{212a}' | '\u{feff}'..) => {
+        _ if character.is_control()
+            || character.is_whitespace()
+            || matches!(character, '\u{17f}' | '\u{212a}' | '\u{feff}'..) =>
+        {
             format!(r"\u{:04x}", u32::from(character))
         }
         _ => character.to_string(),
@@ -178,7 +209,9 @@ mod tests {
 
     #[test]
     fn what_would_change_its_meaning_is_refused() {
-        for (ours, reason) in [(r"\p{L}", "Unicode classes"), (r"(a)?\1", "back-reference"), (r"(?>a)b\K", "lack")] {
+        for (ours, reason) in
+            [(r"\p{L}", "Unicode classes"), (r"(a)?\1", "back-reference"), (r"(?>a)b\K", "lack")]
+        {
             assert!(translated(Kind::Regex, ours).unwrap_err().to_string().contains(reason));
         }
     }

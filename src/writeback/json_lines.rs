@@ -26,16 +26,15 @@ impl File {
 
 impl Target for File {
     fn cases(&self) -> Vec<Listed> {
-        let listed = |case: &CaseFacts| Listed {
-            names: vec![case.id.clone()],
-            prompt: case.prompt.clone(),
-        };
+        let listed =
+            |case: &CaseFacts| Listed { names: vec![case.id.clone()], prompt: case.prompt.clone() };
         self.cases.iter().map(listed).collect()
     }
 
     fn plan(self: Box<Self>, additions: &[Addition], plan: &mut Plan) -> Result<()> {
         let Self { mut edit, cases } = *self;
-        let identity = |line: &Value| json!([line["case"], line["text"], line["pattern"]]).to_string();
+        let identity =
+            |line: &Value| json!([line["case"], line["text"], line["pattern"]]).to_string();
         let lines = parse_values(&edit.before)?;
         ensure!(
             lines.iter().all(|line| line.value["text"].is_string()),

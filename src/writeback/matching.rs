@@ -21,10 +21,7 @@ impl FromStr for Mapping {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (case, id) = text.rsplit_once('=').ok_or("write it as CASE=ID")?;
-        Ok(Self {
-            case: case.trim().to_owned(),
-            id: id.trim().to_owned(),
-        })
+        Ok(Self { case: case.trim().to_owned(), id: id.trim().to_owned() })
     }
 }
 
@@ -54,22 +51,31 @@ impl Matcher {
     }
 
     pub fn find(&self, case: &CaseFacts, mapped: Option<&str>) -> Result<usize> {
-        let has_name = |place: usize, name: &str| self.listed[place].names.iter().any(|it| it == name);
+        let has_name =
+            |place: usize, name: &str| self.listed[place].names.iter().any(|it| it == name);
         let all = 0..self.listed.len();
         if let Some(id) = mapped {
             return match all.clone().filter(|&place| has_name(place, id)).exactly_one() {
                 Ok(place) => Ok(place),
-                Err(_) => bail!("{id:?} is not the id of exactly one case. The cases are:\n{}", self.list(all)),
+                Err(_) => bail!(
+                    "{id:?} is not the id of exactly one case. The cases are:\n{}",
+                    self.list(all)
+                ),
             };
         }
-        let is_named = |&place: &usize| case.source_id.iter().chain([&case.id]).any(|id| has_name(place, id));
+        let is_named =
+            |&place: &usize| case.source_id.iter().chain([&case.id]).any(|id| has_name(place, id));
         let alike = self.by_prompt.get(&words(&case.prompt)).map_or(&[][..], Vec::as_slice);
-        let unique = alike.iter().copied().exactly_one().ok().filter(|_| !case.prompt.trim().is_empty());
+        let unique =
+            alike.iter().copied().exactly_one().ok().filter(|_| !case.prompt.trim().is_empty());
         if let Some(place) = alike.iter().copied().filter(is_named).exactly_one().ok().or(unique) {
             return Ok(place);
         }
         let (cause, candidates) = match alike {
-            [] => ("no case here has its prompt", all.sorted_by_key(|place| !is_named(place)).collect()),
+            [] => (
+                "no case here has its prompt",
+                all.sorted_by_key(|place| !is_named(place)).collect(),
+            ),
             _ => ("its prompt does not tell the cases here apart", alike.to_vec()),
         };
         bail!(
@@ -81,7 +87,10 @@ impl Matcher {
     }
 
     fn list(&self, places: impl ExactSizeIterator<Item = usize>) -> String {
-        let more = places.len().checked_sub(Self::CANDIDATES + 1).map(|more| format!("  and {} more", more + 1));
+        let more = places
+            .len()
+            .checked_sub(Self::CANDIDATES + 1)
+            .map(|more| format!("  and {} more", more + 1));
         let line = |place: usize| {
             let Listed { names, prompt } = &self.listed[place];
             format!("  {}  {}", names.join(" or "), clip(&words(prompt), 60))

@@ -60,23 +60,38 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(results: &Results, assertions: &[Saved], to: Option<PathBuf>, map: &[Mapping]) -> Result<Self> {
+    pub fn new(
+        results: &Results,
+        assertions: &[Saved],
+        to: Option<PathBuf>,
+        map: &[Mapping],
+    ) -> Result<Self> {
         ensure!(
             !assertions.is_empty(),
             "this session has no assertions yet; make some with `blindpair findings {}`",
             results.location.argument()
         );
-        let found = results.index.study.cases_file.clone().filter(|path| extension(path) != "jsonl");
-        let found = found.filter(|path| path.is_dir() || matches!(&*extension(path), "" | "json" | "yaml" | "yml"));
+        let found =
+            results.index.study.cases_file.clone().filter(|path| extension(path) != "jsonl");
+        let found = found.filter(|path| {
+            path.is_dir() || matches!(&*extension(path), "" | "json" | "yaml" | "yml")
+        });
         let path = to.or(found).unwrap_or_else(|| results.location.0.join("assertions.jsonl"));
         let finder = results.index.case_finder();
-        let map: Vec<_> = map.iter().map(|it| finder.find(&it.case).map(|case| (case, &*it.id))).try_collect()?;
+        let map: Vec<_> =
+            map.iter().map(|it| finder.find(&it.case).map(|case| (case, &*it.id))).try_collect()?;
         let cases = results.index.cases.iter().map(|case| &case.facts).collect_vec();
         let planned = Self::of(&path, &results.location.name(), &cases, assertions, &map);
         planned.with_context(|| path.display().to_string())
     }
 
-    fn of(path: &Path, session: &str, cases: &[&CaseFacts], assertions: &[Saved], map: &[(usize, &str)]) -> Result<Self> {
+    fn of(
+        path: &Path,
+        session: &str,
+        cases: &[&CaseFacts],
+        assertions: &[Saved],
+        map: &[(usize, &str)],
+    ) -> Result<Self> {
         let mut plan = Self::default();
         let target: Box<dyn Target> = match &*extension(path) {
             _ if path.is_dir() => Box::new(plugin_eval::Folder::open(path)?),
@@ -91,18 +106,30 @@ impl Plan {
         let mut additions = Vec::new();
         for (number, facts) in cases.iter().enumerate() {
             let mapped = map.iter().find(|(case, _)| *case == number).map(|(_, id)| *id);
-            for Saved { id, assertion } in assertions.iter().filter(|it| it.assertion.cases.include(&facts.id)) {
+            for Saved { id, assertion } in
+                assertions.iter().filter(|it| it.assertion.cases.include(&facts.id))
+            {
                 let case = match matcher.find(facts, mapped) {
                     Err(_) if target.is_one_case() && mapped.is_none() => continue,
                     found => found?,
                 };
-                let evidence = assertion.origin.iter().map(|origin| format!(" ({origin})")).join("");
-                let origin = format!("blindpair session {session}, assertion {id}: {}{evidence}", assertion.wording);
-                let origin = origin.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ");
+                let evidence =
+                    assertion.origin.iter().map(|origin| format!(" ({origin})")).join("");
+                let origin = format!(
+                    "blindpair session {session}, assertion {id}: {}{evidence}",
+                    assertion.wording
+                );
+                let origin = origin
+                    .split(|c: char| c.is_whitespace() || c.is_control())
+                    .filter(|word| !word.is_empty())
+                    .join(" ");
                 additions.push(Addition { case, id: *id, assertion, origin });
             }
         }
-        ensure!(!additions.is_empty(), "no assertion is about the case in this file; say which case it is with --map CASE=ID");
+        ensure!(
+            !additions.is_empty(),
+            "no assertion is about the case in this file; say which case it is with --map CASE=ID"
+        );
         additions.sort_by_key(|addition| (addition.case, addition.id));
         additions.dedup_by_key(|addition| (addition.case, addition.id));
         target.plan(&additions, &mut plan)?;
@@ -111,11 +138,19 @@ impl Plan {
     }
 
     /// The place of the assertion that `addition` replaces, among those that `is_it` knows by wording.
-    fn replaced<T>(&mut self, addition: &Addition, present: &[T], is_it: impl Fn(&T, &str) -> bool) -> Option<usize> {
+    fn replaced<T>(
+        &mut self,
+        addition: &Addition,
+        present: &[T],
+        is_it: impl Fn(&T, &str) -> bool,
+    ) -> Option<usize> {
         let old = addition.assertion.replaces.as_deref()?;
         let place = present.iter().position(|one| is_it(one, old.trim()));
         if place.is_none() {
-            self.notes.push(format!("Assertion {} is only added where a case does not have {old:?}.", addition.id));
+            self.notes.push(format!(
+                "Assertion {} is only added where a case does not have {old:?}.",
+                addition.id
+            ));
         }
         place
     }

@@ -27,7 +27,10 @@ impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         let mut cases = Vec::new();
         find(path, 0, &mut cases)?;
-        ensure!(!cases.is_empty(), "no folder in it has a prompt.md or a case.yaml; for an evals.json, name the file itself");
+        ensure!(
+            !cases.is_empty(),
+            "no folder in it has a prompt.md or a case.yaml; for an evals.json, name the file itself"
+        );
         Ok(Self(cases))
     }
 }
@@ -38,24 +41,31 @@ fn children(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn find(folder: &Path, depth: usize, cases: &mut Vec<Case>) -> Result<()> {
-    let read = |name| Some(folder.join(name)).filter(|path| path.is_file()).map(|path| read_text(&path)).transpose();
+    let read = |name| {
+        Some(folder.join(name))
+            .filter(|path| path.is_file())
+            .map(|path| read_text(&path))
+            .transpose()
+    };
     let (page, yaml) = (read("prompt.md")?, read("case.yaml")?);
     if page.is_none() && yaml.is_none() {
-        let is_searched = |path: &PathBuf| depth < DEEPEST && path.is_dir() && !path.ends_with("results");
-        return children(folder).into_iter().filter(is_searched).try_for_each(|path| find(&path, depth + 1, cases));
+        let is_searched =
+            |path: &PathBuf| depth < DEEPEST && path.is_dir() && !path.ends_with("results");
+        return children(folder)
+            .into_iter()
+            .filter(is_searched)
+            .try_for_each(|path| find(&path, depth + 1, cases));
     }
     let in_folder = || folder.display().to_string();
-    let mut settings = yaml.map_or(Ok(json!({})), |text| yaml::parse(&text)).with_context(in_folder)?;
+    let mut settings =
+        yaml.map_or(Ok(json!({})), |text| yaml::parse(&text)).with_context(in_folder)?;
     let (front, body) = front_matter(&page.unwrap_or_default()).with_context(in_folder)?;
     if let Some(settings) = settings.as_object_mut() {
         settings.extend(entries(&front).map(|(key, value)| (key.to_owned(), value.clone())));
     }
-    let prompt = Some(body).filter(|body| !body.is_empty()).or(cell_text(&settings["execution"]["prompt"]));
-    cases.push(Case {
-        folder: folder.to_owned(),
-        settings,
-        prompt: prompt.unwrap_or_default(),
-    });
+    let prompt =
+        Some(body).filter(|body| !body.is_empty()).or(cell_text(&settings["execution"]["prompt"]));
+    cases.push(Case { folder: folder.to_owned(), settings, prompt: prompt.unwrap_or_default() });
     Ok(())
 }
 
@@ -75,9 +85,14 @@ struct Grader {
 impl Case {
     fn graders(&self) -> Result<Vec<Grader>> {
         let inline = items(&self.settings["graders"]).iter();
-        let mut graders = inline.map(|settings| Grader { file: None, settings: settings.clone() }).collect_vec();
-        for path in children(&self.folder.join("graders")).into_iter().filter(|path| super::extension(path) == "md") {
-            let (front, body) = front_matter(&read_text(&path)?).with_context(|| path.display().to_string())?;
+        let mut graders =
+            inline.map(|settings| Grader { file: None, settings: settings.clone() }).collect_vec();
+        for path in children(&self.folder.join("graders"))
+            .into_iter()
+            .filter(|path| super::extension(path) == "md")
+        {
+            let (front, body) =
+                front_matter(&read_text(&path)?).with_context(|| path.display().to_string())?;
             let mut settings = json!({"name": path.file_stem().map(|stem| stem.to_string_lossy())});
             settings[if front["type"] == "regex" { "pattern" } else { "criteria" }] = body.into();
             entries(&front).for_each(|(key, value)| settings[key] = value.clone());
@@ -92,7 +107,11 @@ impl Target for Folder {
         let listed = |case: &Case| {
             let folder = case.folder.file_name().map(|name| name.to_string_lossy().into_owned());
             Listed {
-                names: cell_text(&case.settings["name"]).into_iter().chain(folder).dedup().collect(),
+                names: cell_text(&case.settings["name"])
+                    .into_iter()
+                    .chain(folder)
+                    .dedup()
+                    .collect(),
                 prompt: case.prompt.clone(),
             }
         };
@@ -104,14 +123,20 @@ impl Target for Folder {
             let case = &self.0[additions[0].case];
             let mut graders = case.graders()?;
             for addition in additions {
-                add(addition, &case.folder, &mut graders, plan).with_context(|| addition.refusal())?;
+                add(addition, &case.folder, &mut graders, plan)
+                    .with_context(|| addition.refusal())?;
             }
         }
         Ok(())
     }
 }
 
-fn add(addition: &Addition, folder: &Path, graders: &mut Vec<Grader>, plan: &mut Plan) -> Result<()> {
+fn add(
+    addition: &Addition,
+    folder: &Path,
+    graders: &mut Vec<Grader>,
+    plan: &mut Plan,
+) -> Result<()> {
     let wanted = settings(addition, plan)?;
     let is_same = |grader: &Grader| {
         let same = |key: &&str| grader.settings[key] == *wanted.get(*key).unwrap_or(&Value::Null);
@@ -120,15 +145,23 @@ fn add(addition: &Addition, folder: &Path, graders: &mut Vec<Grader>, plan: &mut
     if graders.iter().any(is_same) {
         return Ok(());
     }
-    let is_called = |grader: &Grader, name: &str| ["name", "criteria"].iter().any(|key| grader.settings[key] == name);
+    let is_called = |grader: &Grader, name: &str| {
+        ["name", "criteria"].iter().any(|key| grader.settings[key] == name)
+    };
     let path = match plan.replaced(addition, graders, is_called) {
-        Some(place) => graders.remove(place).file.context("the grader that it replaces is in case.yaml; remove that one first")?,
+        Some(place) => graders
+            .remove(place)
+            .file
+            .context("the grader that it replaces is in case.yaml; remove that one first")?,
         None => {
             ensure!(graders.len() < MOST_GRADERS, "the case already has {MOST_GRADERS} graders");
             let words = fold(&addition.assertion.wording);
-            let words = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| (1..24).contains(&word.len()));
+            let words = words
+                .split(|c: char| !c.is_ascii_alphanumeric())
+                .filter(|word| (1..24).contains(&word.len()));
             let stem = ["review"].into_iter().chain(words.take(6)).join("-");
-            let names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+            let names =
+                [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
             let free = names.filter(|name| !graders.iter().any(|grader| is_called(grader, name)));
             let mut paths = free.map(|name| folder.join("graders").join(name + ".md"));
             paths.find(|path| path.symlink_metadata().is_err()).context("no name is free")?
@@ -137,12 +170,23 @@ fn add(addition: &Addition, folder: &Path, graders: &mut Vec<Grader>, plan: &mut
     let mut edit = Edit::of_file_or_new(&path)?;
     let criteria = wanted.get("criteria").and_then(Value::as_str);
     let fields = wanted.iter().filter(|(key, _)| *key != "criteria");
-    let front = fields.clone().map(|(key, value)| format!("{key}: {}\n", yaml::scalar(value))).join("");
+    let front =
+        fields.clone().map(|(key, value)| format!("{key}: {}\n", yaml::scalar(value))).join("");
     // Three dashes could end the front matter early, whatever quotes them.
-    let front = format!("# {}\n{}", addition.origin.replace("---", "—"), front.replace("---", r"\x2d\x2d\x2d"));
-    edit.after = format!("---\n{front}---\n{}", criteria.map(|text| format!("{text}\n")).unwrap_or_default());
+    let front = format!(
+        "# {}\n{}",
+        addition.origin.replace("---", "—"),
+        front.replace("---", r"\x2d\x2d\x2d")
+    );
+    edit.after = format!(
+        "---\n{front}---\n{}",
+        criteria.map(|text| format!("{text}\n")).unwrap_or_default()
+    );
     let written = Value::Object(fields.map(|(key, value)| (key.clone(), value.clone())).collect());
-    ensure!(front_matter(&edit.after)?.0 == written, "its grader file would not read back as written");
+    ensure!(
+        front_matter(&edit.after)?.0 == written,
+        "its grader file would not read back as written"
+    );
     let mut settings = Value::Object(wanted);
     settings["name"] = json!(path.file_stem().map(|stem| stem.to_string_lossy()));
     graders.push(Grader { file: Some(path), settings });
@@ -153,17 +197,28 @@ fn add(addition: &Addition, folder: &Path, graders: &mut Vec<Grader>, plan: &mut
 fn settings(addition: &Addition, plan: &mut Plan) -> Result<Map<String, Value>> {
     let field = |key: &str, value: Value| (key.to_owned(), value);
     let Some(pattern) = &addition.assertion.pattern else {
-        return Ok(Map::from_iter([field("type", "llm".into()), field("criteria", addition.assertion.wording.trim().into())]));
+        return Ok(Map::from_iter([
+            field("type", "llm".into()),
+            field("criteria", addition.assertion.wording.trim().into()),
+        ]));
     };
     let mut settings = Map::from_iter([
         field("type", "regex".into()),
         field("pattern", javascript::regex(pattern)?.into()),
-        field("match", if pattern.kind().is_negated() { "not_contains" } else { "contains" }.into()),
+        field(
+            "match",
+            if pattern.kind().is_negated() { "not_contains" } else { "contains" }.into(),
+        ),
     ]);
     match pattern.files().filter(|files| *files != "answer.md") {
-        None => plan.notes.push("A regex grader with no target reads the last message, and no files.".to_owned()),
+        None => plan
+            .notes
+            .push("A regex grader with no target reads the last message, and no files.".to_owned()),
         Some(path) => {
-            ensure!(!path.contains(['*', '?', '[', '{']), "a grader reads one named file, so it cannot follow the file filter `{path}`");
+            ensure!(
+                !path.contains(['*', '?', '[', '{']),
+                "a grader reads one named file, so it cannot follow the file filter `{path}`"
+            );
             settings.insert("target".to_owned(), json!({"source": "file", "path": path}));
         }
     }

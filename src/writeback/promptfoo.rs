@@ -56,7 +56,8 @@ impl Target for Tests {
         let defaults = &self.files[0].1["defaultTest"]["vars"];
         let listed = |&(file, place): &(usize, usize)| {
             let test = &tests_of(&self.files[file].1)[place];
-            let names = [&test["metadata"]["case_id"], &test["metadata"]["id"], &test["description"]];
+            let names =
+                [&test["metadata"]["case_id"], &test["metadata"]["id"], &test["description"]];
             let vars = entries(&test["vars"]).chain(entries(defaults)).unique_by(|(name, _)| *name);
             Listed {
                 names: names.into_iter().filter_map(cell_text).collect(),
@@ -68,14 +69,23 @@ impl Target for Tests {
 
     fn plan(self: Box<Self>, additions: &[Addition], plan: &mut Plan) -> Result<()> {
         for (file, (mut edit, mut value)) in self.files.into_iter().enumerate() {
-            let tree: YamlFile = edit.before.parse().map_err(|error| anyhow!("this YAML cannot be edited: {error}"))?;
-            let list = tree.document().and_then(|root| root.as_sequence().or_else(|| root.get_sequence("tests")));
+            let tree: YamlFile = edit
+                .before
+                .parse()
+                .map_err(|error| anyhow!("this YAML cannot be edited: {error}"))?;
+            let list = tree
+                .document()
+                .and_then(|root| root.as_sequence().or_else(|| root.get_sequence("tests")));
             let nodes = list.iter().flat_map(|list| list.values()).collect_vec();
             let tests = if value.get("tests").is_some() { &mut value["tests"] } else { &mut value };
             let mut splicer = Splicer::new(&edit);
             for additions in additions.chunk_by(|one, next| one.case == next.case) {
-                if let (its_file, place) = self.tests[additions[0].case] && its_file == file {
-                    let node = nodes.get(place).context("its list of tests is an alias; write to the file that holds them")?;
+                if let (its_file, place) = self.tests[additions[0].case]
+                    && its_file == file
+                {
+                    let node = nodes.get(place).context(
+                        "its list of tests is an alias; write to the file that holds them",
+                    )?;
                     add(additions, &mut tests[place], node, &mut splicer, plan)?;
                 }
             }
@@ -91,7 +101,13 @@ impl Target for Tests {
     }
 }
 
-fn add(additions: &[Addition], test: &mut Value, node: &YamlNode, splicer: &mut Splicer, plan: &mut Plan) -> Result<()> {
+fn add(
+    additions: &[Addition],
+    test: &mut Value,
+    node: &YamlNode,
+    splicer: &mut Splicer,
+    plan: &mut Plan,
+) -> Result<()> {
     let mut list = items(&test["assert"]).to_vec();
     let (present, list_node) = (list.len(), node.get("assert"));
     let mut appended = Vec::new();
@@ -100,11 +116,16 @@ fn add(additions: &[Addition], test: &mut Value, node: &YamlNode, splicer: &mut 
         if list.iter().any(|old| old["type"] == item["type"] && old["value"] == item["value"]) {
             continue;
         }
-        let says = |old: &Value, text: &str| assertion_wording(old).is_some_and(|it| it == text) || old["value"] == text;
+        let says = |old: &Value, text: &str| {
+            assertion_wording(old).is_some_and(|it| it == text) || old["value"] == text
+        };
         match plan.replaced(addition, &list[..present], says) {
             Some(place) => {
                 let old = list_node.as_ref().and_then(|list| list.get_item(place));
-                splicer.replace(&old.context("the assertion that it replaces is shared through an alias")?, &item);
+                splicer.replace(
+                    &old.context("the assertion that it replaces is shared through an alias")?,
+                    &item,
+                );
                 list[place] = item;
             }
             None => {
@@ -123,12 +144,20 @@ fn add(additions: &[Addition], test: &mut Value, node: &YamlNode, splicer: &mut 
 /// promptfoo renders a value as a template, and loads one that looks like a reference.
 fn item(assertion: &Assertion) -> Result<Value> {
     let is_inert = |text: &str| {
-        !["{{", "{%", "{#", "#}"].iter().any(|mark| text.contains(mark)) && !["file://", "package:"].iter().any(|mark| text.starts_with(mark))
+        !["{{", "{%", "{#", "#}"].iter().any(|mark| text.contains(mark))
+            && !["file://", "package:"].iter().any(|mark| text.starts_with(mark))
     };
     let Some(pattern) = &assertion.pattern else {
         let text = assertion.wording.trim();
-        ensure!(is_inert(text) || !text.contains("raw") , "its wording holds both template marks and `raw`, which cannot be made plain text");
-        let value = if is_inert(text) { text.to_owned() } else { format!("{{% raw %}}{text}{{% endraw %}}") };
+        ensure!(
+            is_inert(text) || !text.contains("raw"),
+            "its wording holds both template marks and `raw`, which cannot be made plain text"
+        );
+        let value = if is_inert(text) {
+            text.to_owned()
+        } else {
+            format!("{{% raw %}}{text}{{% endraw %}}")
+        };
         return Ok(json!({"type": "llm-rubric", "value": value}));
     };
     if let Some(files) = pattern.files() {
@@ -140,4 +169,3 @@ fn item(assertion: &Assertion) -> Result<Value> {
         false => json!({"type": format!("{not}regex"), "value": javascript::regex(pattern)?}),
     })
 }
-

@@ -12,18 +12,31 @@ use crate::sources::fields::entries;
 
 pub fn parse(yaml: &str) -> Result<Value> {
     let options = serde_saphyr::options! { strict_booleans: true, budget: serde_saphyr::budget! { max_nodes: 10_000_000, max_events: 40_000_000 } };
-    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| anyhow!("this is not YAML: {error}"))
+    serde_saphyr::from_str_with_options(yaml, options)
+        .map_err(|error| anyhow!("this is not YAML: {error}"))
 }
 
 /// JSON is YAML, but for a few characters that YAML takes for line ends or forbids.
 pub fn scalar(value: &Value) -> String {
     let escape = |c: char| match c {
-        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => format!(r"\u{:04x}", u32::from(c)),
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+            format!(r"\u{:04x}", u32::from(c))
+        }
         _ => c.to_string(),
     };
     match value {
-        Value::Object(_) => format!("{{{}}}", entries(value).map(|(key, value)| format!("{key}: {}", scalar(value))).join(", ")),
-        Value::String(word) if word.contains('-') && word.len() < 20 && word.chars().all(|c| c.is_ascii_lowercase() || c == '-') && !word.starts_with('-') => word.clone(),
+        Value::Object(_) => format!(
+            "{{{}}}",
+            entries(value).map(|(key, value)| format!("{key}: {}", scalar(value))).join(", ")
+        ),
+        Value::String(word)
+            if word.contains('-')
+                && word.len() < 20
+                && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
+                && !word.starts_with('-') =>
+        {
+            word.clone()
+        }
         _ => value.to_string().chars().map(escape).collect(),
     }
 }
@@ -48,7 +61,10 @@ impl<'a> Splicer<'a> {
         let start = start + text.len() - text.trim_start().len();
         let depth = self.column(start);
         let mut text = text.trim();
-        while let Some((rest, last)) = text.rsplit_once('\n') && last.trim_start().starts_with('#') && last.len() - last.trim_start().len() <= depth {
+        while let Some((rest, last)) = text.rsplit_once('\n')
+            && last.trim_start().starts_with('#')
+            && last.len() - last.trim_start().len() <= depth
+        {
             text = rest.trim_end();
         }
         start..start + text.len()
@@ -73,14 +89,23 @@ impl<'a> Splicer<'a> {
     /// Adds to a test's `assert` list, each item below a comment where the layout has room.
     pub fn append(&mut self, test: &YamlNode, items: &[(Value, &str)]) -> Result<()> {
         let list = test.get("assert");
-        ensure!(list.as_ref().is_none_or(YamlNode::is_sequence), "a test's `assert` is empty or an alias; give it a list of its own");
+        ensure!(
+            list.as_ref().is_none_or(YamlNode::is_sequence),
+            "a test's `assert` is empty or an alias; give it a list of its own"
+        );
         let range = self.range(list.as_ref().unwrap_or(test));
         let text = &self.text[range.clone()];
-        if let Some(inside) = text.strip_prefix(['[', '{']).and_then(|text| text.get(..text.rfind([']', '}'])?)) {
+        if let Some(inside) =
+            text.strip_prefix(['[', '{']).and_then(|text| text.get(..text.rfind([']', '}'])?))
+        {
             let inside = inside.trim_end();
             let comma = if inside.is_empty() || inside.ends_with(',') { "" } else { ", " };
             let items = items.iter().map(|(item, _)| scalar(item)).join(", ");
-            let new = if list.is_some() { format!("{comma}{items}") } else { format!("{comma}assert: [{items}]") };
+            let new = if list.is_some() {
+                format!("{comma}{items}")
+            } else {
+                format!("{comma}assert: [{items}]")
+            };
             let at = range.start + 1 + inside.len();
             self.splices.push((at..at, new));
             return Ok(());
@@ -94,8 +119,11 @@ impl<'a> Splicer<'a> {
             lines.push(format!("{:column$}# {origin}", ""));
             lines.push(format!("{:column$}- {}", "", self.fields(item, column + 2)));
         }
-        let at = self.text[range.end..].find(['\r', '\n']).map_or(self.text.len(), |rest| range.end + rest);
-        self.splices.push((at..at, lines.iter().map(|line| format!("{}{line}", self.line_end)).join("")));
+        let at = self.text[range.end..]
+            .find(['\r', '\n'])
+            .map_or(self.text.len(), |rest| range.end + rest);
+        self.splices
+            .push((at..at, lines.iter().map(|line| format!("{}{line}", self.line_end)).join("")));
         Ok(())
     }
 

@@ -129,15 +129,9 @@ impl Preflight {
     fn too_few(&self) -> Vec<Warning> {
         let needs = [
             (Code::TooFewCases, CASES_FOR_A_WINNER, "Naming a winner"),
-            (
-                Code::TooFewForGate,
-                CASES_FOR_THE_GATE,
-                "Passing an LLM judge at the gate",
-            ),
+            (Code::TooFewForGate, CASES_FOR_THE_GATE, "Passing an LLM judge at the gate"),
         ];
-        let unmet = needs
-            .into_iter()
-            .filter(|(_, least, _)| self.cases < *least);
+        let unmet = needs.into_iter().filter(|(_, least, _)| self.cases < *least);
         let warnings = unmet.map(|(code, least, aim)| {
             let message = format!(
                 "{aim} takes at least {least} cases, and this review has {}. \

@@ -34,9 +34,7 @@ impl Signals {
                 Arm::Treatment => (Code::TreatmentMissedSkill, evidence.missed_skill()),
                 Arm::Baseline => (Code::BaselineReadSkill, evidence.read_skill(&arms.baseline)),
             };
-            let account = sorted
-                .shows_account
-                .then(|| "a side file is shown".to_owned());
+            let account = sorted.shows_account.then(|| "a side file is shown".to_owned());
             let found = [
                 skill_use,
                 (Code::FailedRuns, sorted.error.as_deref().map(excerpt)),
@@ -78,12 +76,7 @@ impl<'a> Evidence<'a> {
         let withheld = withheld.filter(|file| !file.path.contains("grading"));
         let accounts = sorted.trace.logs.iter().chain(withheld).chain(outputs);
         let accounts = accounts.filter_map(Document::text);
-        Self {
-            case,
-            run,
-            sorted,
-            accounts: accounts.map(str::to_ascii_lowercase).collect(),
-        }
+        Self { case, run, sorted, accounts: accounts.map(str::to_ascii_lowercase).collect() }
     }
 
     fn lines_with(&self, word: &'static str) -> impl Iterator<Item = &str> {
@@ -106,9 +99,8 @@ impl<'a> Evidence<'a> {
         );
         // An older skill or another iteration is a baseline that is meant to have one.
         let baseline = baseline.to_ascii_lowercase();
-        let is_bare = ["without", "no", "baseline", "control"]
-            .iter()
-            .any(|bare| baseline.contains(bare));
+        let is_bare =
+            ["without", "no", "baseline", "control"].iter().any(|bare| baseline.contains(bare));
         let task = &self.case.facts.prompt;
         if !is_bare || task.contains("SKILL.md") {
             return None;

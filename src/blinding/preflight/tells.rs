@@ -44,9 +44,7 @@ impl Tells {
             case: case.facts.id.clone(),
             headings: ByArm::from_fn(|arm| runs(arm).flat_map(headings).collect()),
             file_names: ByArm::from_fn(|arm| runs(arm).flat_map(file_names).collect()),
-            languages: pairs()
-                .map(|pair| pair.map(|run| language(&case.runs[run])))
-                .collect(),
+            languages: pairs().map(|pair| pair.map(|run| language(&case.runs[run]))).collect(),
             lengths: pairs().map(|pair| pair.map(|run| lengths[run])).collect(),
         };
         self.0.insert(rank, traits);
@@ -55,9 +53,7 @@ impl Tells {
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {
         let headings = self.habits(Code::TellHeading, "heading", |case| &case.headings);
         let names = self.habits(Code::TellFileName, "file name", |case| &case.file_names);
-        [headings, names, self.language(), self.length()]
-            .into_iter()
-            .flatten()
+        [headings, names, self.language(), self.length()].into_iter().flatten()
     }
 
     /// What one arm has in three cases and a quarter of all, and the other hardly ever.
@@ -82,10 +78,8 @@ impl Tells {
             }
         }
         details.sort();
-        let message = format!(
-            "Only one arm uses {}, case after case. {ADVICE}",
-            count(details.len(), noun)
-        );
+        let message =
+            format!("Only one arm uses {}, case after case. {ADVICE}", count(details.len(), noun));
         (!details.is_empty()).then(|| Warning::new(code, message).with_details(details))
     }
 
@@ -95,12 +89,8 @@ impl Tells {
         let all = pairs.clone().count();
         let details = pairs.filter_map(|(case, pair)| {
             let (treatment, baseline) = (pair.treatment?, pair.baseline?);
-            (treatment != baseline).then(|| {
-                format!(
-                    "{}: treatment in {treatment}, baseline in {baseline}",
-                    case.case
-                )
-            })
+            (treatment != baseline)
+                .then(|| format!("{}: treatment in {treatment}, baseline in {baseline}", case.case))
         });
         let details = details.sorted().collect_vec();
         let message = format!(
@@ -138,10 +128,7 @@ const ADVICE: &str = "Reviewers may learn to tell the arms apart: choose some wh
 
 /// Without their numbers and marks, so that "## 2. Risks" is "## Risks".
 fn headings(run: &BlindRun) -> impl Iterator<Item = String> {
-    let prose = run
-        .files
-        .iter()
-        .filter(|file| file.shown.path.ends_with(".md"));
+    let prose = run.files.iter().filter(|file| file.shown.path.ends_with(".md"));
     let lines = prose.filter_map(|file| file.shown.text()).flat_map(|text| {
         let outside_code = text.split("```").step_by(2);
         outside_code.flat_map(str::lines)
@@ -151,16 +138,11 @@ fn headings(run: &BlindRun) -> impl Iterator<Item = String> {
         let mut words = words(line).filter(|word| !word.starts_with(char::is_numeric));
         words.join(" ").to_lowercase()
     });
-    plain
-        .filter(|heading| !heading.is_empty())
-        .take(MOST_HEADINGS)
+    plain.filter(|heading| !heading.is_empty()).take(MOST_HEADINGS)
 }
 
 fn file_names(run: &BlindRun) -> impl Iterator<Item = String> {
-    let names = run
-        .files
-        .iter()
-        .filter_map(|file| file.shown.path.rsplit('/').next());
+    let names = run.files.iter().filter_map(|file| file.shown.path.rsplit('/').next());
     names.map(str::to_lowercase)
 }
 
@@ -184,12 +166,8 @@ fn language(run: &BlindRun) -> Option<&'static str> {
     {
         return Some(script);
     }
-    let used = COMMON.map(|(name, common)| {
-        (
-            words(text).filter(|word| common.contains(word)).count(),
-            name,
-        )
-    });
+    let used = COMMON
+        .map(|(name, common)| (words(text).filter(|word| common.contains(word)).count(), name));
     let (used, name) = used.into_iter().max()?;
     (used >= 3 || name == "English" && used > 0).then_some(name)
 }

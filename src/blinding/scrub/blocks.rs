@@ -12,8 +12,12 @@ pub fn tool_markup(page: &Page) -> Vec<Edit> {
     pattern!(CLOSING = r"</(?:\w+:)?(?:", TAGS, ")>");
     let mut edits: Vec<Edit> = Vec::new();
     for opening in page.find("<", &OPENING) {
-        let tag = page.lower[opening.start + 1..opening.end - 1].split_whitespace().next().unwrap_or_default();
-        let is_quoted = page.is_code(opening.start) || page.round(&opening).0.matches('`').count() % 2 == 1;
+        let tag = page.lower[opening.start + 1..opening.end - 1]
+            .split_whitespace()
+            .next()
+            .unwrap_or_default();
+        let is_quoted =
+            page.is_code(opening.start) || page.round(&opening).0.matches('`').count() % 2 == 1;
         let is_inside_last = edits.last().is_some_and(|last| last.range.end > opening.start);
         if is_inside_last || is_quoted || page.topic.is_asked_about(&format!("<{tag}")) {
             continue;
@@ -22,11 +26,17 @@ pub fn tool_markup(page: &Page) -> Vec<Edit> {
         let rest = &page.lower[opening.end..];
         let again = rest.find(&format!("<{tag}")).unwrap_or(rest.len());
         let own = format!("</{tag}>");
-        let closing = rest[..again].find(&own).map(|at| at + own.len()).or_else(|| CLOSING.find(rest).map(|it| it.end()));
+        let closing = rest[..again]
+            .find(&own)
+            .map(|at| at + own.len())
+            .or_else(|| CLOSING.find(rest).map(|it| it.end()));
         let block = opening.start..opening.end + closing.unwrap_or(0);
         let (before, after) = page.round(&block);
         let is_alone = before.trim().is_empty() && after.trim().is_empty();
-        edits.push(Edit::remove(if is_alone { page.whole_lines(block) } else { block }, Leak::ToolMarkup));
+        edits.push(Edit::remove(
+            if is_alone { page.whole_lines(block) } else { block },
+            Leak::ToolMarkup,
+        ));
     }
     // Blocks that follow one another go in turn, so that the blank lines round them close up.
     edits.dedup_by(|later, kept| later.range.start <= kept.range.end);
@@ -41,15 +51,28 @@ pub fn scores(page: &Page) -> Vec<Edit> {
     );
     pattern!(TABLE = r"(?m)^\|(?:[^|\n]{0,6}\|)?[\s*]*(?:assertion|expectation)s?[\s*]*\|[^\n]*");
     pattern!(VERDICT = r"\|\W*(?:pass|fail|partial)|[✅❌✓✗]");
-    let totals = ["pass rate", "assertion", "expectation"].into_iter().flat_map(|word| page.find(word, &SCORE));
+    let totals = ["pass rate", "assertion", "expectation"]
+        .into_iter()
+        .flat_map(|word| page.find(word, &SCORE));
     let tables = page.find("|", &TABLE).filter_map(|header| {
-        let rows = page.text[header.start..].split_inclusive('\n').take_while(|row| row.starts_with('|'));
+        let rows =
+            page.text[header.start..].split_inclusive('\n').take_while(|row| row.starts_with('|'));
         let table = page.trim(header.start..header.start + rows.map(str::len).sum::<usize>());
         VERDICT.is_match(&page.lower[table.clone()]).then_some(table)
     });
-    let is_own = |range: &Range<usize>| !page.is_code(range.start) && !["pass rate", "assertion"].iter().any(|it| page.topic.is_asked_about(it));
+    let is_own = |range: &Range<usize>| {
+        !page.is_code(range.start)
+            && !["pass rate", "assertion"].iter().any(|it| page.topic.is_asked_about(it))
+    };
     let blocks = totals.chain(tables).filter(is_own).take(1);
-    blocks.map(|block| Edit::remove(page.whole_lines(with_emptied_heading(page, page.trim(block))), Leak::Score)).collect()
+    blocks
+        .map(|block| {
+            Edit::remove(
+                page.whole_lines(with_emptied_heading(page, page.trim(block))),
+                Leak::Score,
+            )
+        })
+        .collect()
 }
 
 /// With the heading above, if nothing else stands under it.
@@ -57,7 +80,10 @@ fn with_emptied_heading(page: &Page, block: Range<usize>) -> Range<usize> {
     let above = page.line(page.text[..block.start].trim_end().len());
     let below = page.text[block.end..].trim_start();
     let is_last = below.is_empty() || below.starts_with('#') || below.starts_with("---");
-    let is_emptied = above.end < block.start && is_last && page.is_heading(above.start) && !page.is_title(above.start);
+    let is_emptied = above.end < block.start
+        && is_last
+        && page.is_heading(above.start)
+        && !page.is_title(above.start);
     if is_emptied { above.start..block.end } else { block }
 }
 
@@ -66,17 +92,32 @@ pub fn footer(page: &Page) -> Vec<Edit> {
     const NAME: &str = r"(?:(?:total|input|output|prompt|completion)[\s_])?(?:tokens?(?: us(?:ed|age))?|duration(?:_ms)?|elapsed|time(?: taken)?|latency|cost|tool[\s_](?:calls?|uses?)|turns)";
     const FIGURE: &str = r"[~$]?\d[\d,.]*\s*(?:k|ms|s|sec(?:ond)?s?|m|min(?:ute)?s?)?(?:\s\d+s)?";
     pattern!(
-        COUNTS = r"^[^\w\n]*(?:usage>\s*)?(?:(?:", NAME, r"[*_]*\s*[:=][*_\s]*", FIGURE, "|(?:(?:completed|generated|done) in )?", FIGURE, r"\s*(?:", NAME, r")?)[^\w\n]*)+(?:usage>)?$"
+        COUNTS = r"^[^\w\n]*(?:usage>\s*)?(?:(?:",
+        NAME,
+        r"[*_]*\s*[:=][*_\s]*",
+        FIGURE,
+        "|(?:(?:completed|generated|done) in )?",
+        FIGURE,
+        r"\s*(?:",
+        NAME,
+        r")?)[^\w\n]*)+(?:usage>)?$"
     );
     let end = page.text.trim_end().len();
     let tail = &page.lower[page.text.ceil_char_boundary(end.saturating_sub(240))..end];
-    if !(tail.contains("tokens") || tail.contains("tool") || tail.contains("duration")) || page.is_code(end.saturating_sub(1)) {
+    if !(tail.contains("tokens") || tail.contains("tool") || tail.contains("duration"))
+        || page.is_code(end.saturating_sub(1))
+    {
         return Vec::new();
     }
-    let lines = page.lower[..end].rsplit('\n').take(8).take_while(|line| line.len() < 200 && COUNTS.is_match(line.trim_end()));
+    let lines = page.lower[..end]
+        .rsplit('\n')
+        .take(8)
+        .take_while(|line| line.len() < 200 && COUNTS.is_match(line.trim_end()));
     let start = (end + 1).saturating_sub(lines.map(|line| line.len() + 1).sum()).min(end);
     let counts = &page.lower[start..end];
-    let kinds = ["token", "tool"].into_iter().filter(|word| counts.contains(word) && !page.topic.is_asked_about(&format!("{word}s")));
+    let kinds = ["token", "tool"]
+        .into_iter()
+        .filter(|word| counts.contains(word) && !page.topic.is_asked_about(&format!("{word}s")));
     let has_time = ["duration", "elapsed", "time"].iter().any(|word| counts.contains(word));
     if start == 0 || kinds.count() == 0 && !(has_time && counts.contains("token")) {
         return Vec::new();

@@ -18,11 +18,7 @@ impl Edit {
     }
 
     pub fn replace(range: Range<usize>, replacement: impl Into<String>, leak: Leak) -> Self {
-        Self {
-            range,
-            replacement: replacement.into(),
-            leak,
-        }
+        Self { range, replacement: replacement.into(), leak }
     }
 }
 
@@ -34,10 +30,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(text: &str) -> Self {
-        Self {
-            text: text.to_owned(),
-            cuts: Cuts::default(),
-        }
+        Self { text: text.to_owned(), cuts: Cuts::default() }
     }
 
     /// Makes the edits, and says whether there were any. Of two that overlap, the

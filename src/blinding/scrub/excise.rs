@@ -25,7 +25,9 @@ pub fn excise(page: &Page, mention: Range<usize>, leak: Leak) -> Option<Edit> {
     let sentence = sentence(page, &passage, &mention);
     let aside = aside(page, &sentence, &mention);
     let scope = aside.as_ref().map_or(sentence.clone(), |aside| aside.start + 1..aside.end - 1);
-    let cut = phrase(page, &scope, &mention).or_else(|| title_part(page, &scope, &mention)).unwrap_or_else(|| clause(page, &scope, &mention));
+    let cut = phrase(page, &scope, &mention)
+        .or_else(|| title_part(page, &scope, &mention))
+        .unwrap_or_else(|| clause(page, &scope, &mention));
     let is_all = |whole: &Range<usize>, cut: &Range<usize>| {
         let rest = [whole.start..cut.start.max(whole.start), cut.end.min(whole.end)..whole.end];
         !rest.into_iter().any(|rest| page.text[rest].contains(char::is_alphanumeric))
@@ -35,19 +37,30 @@ pub fn excise(page: &Page, mention: Range<usize>, leak: Leak) -> Option<Edit> {
         _ => cut,
     };
     pattern!(FIELD_NAME = r"^[*_]*[\w\x20]{1,24}[*_]*:[*_]*\s*$|^[*_]*[\w\x20]{1,24}[*_]*$");
-    let leaves_only_a_name = page.lower[cut.start..].starts_with(':') && FIELD_NAME.is_match(&page.lower[passage.start..cut.start.max(passage.start)]);
+    let leaves_only_a_name = page.lower[cut.start..].starts_with(':')
+        && FIELD_NAME.is_match(&page.lower[passage.start..cut.start.max(passage.start)]);
     if is_all(&passage, &cut) || leaves_only_a_name && is_all(&(cut.start..passage.end), &cut) {
         return Some(Edit::remove(whole_passage(page, passage), leak));
     }
     if is_all(&sentence, &cut) {
         let next = page.trim(sentence.end..passage.end).start;
-        let range = if next < passage.end { sentence.start..next } else { with_space_before(page, &passage, sentence) };
+        let range = if next < passage.end {
+            sentence.start..next
+        } else {
+            with_space_before(page, &passage, sentence)
+        };
         return Some(balanced(page, range, String::new(), leak));
     }
     // A sentence that has lost its opening starts again with a capital.
-    let had_capital = page.text[cut.clone()].starts_with(char::is_uppercase) && is_all(&(sentence.start..cut.start), &(cut.start..cut.start));
+    let had_capital = page.text[cut.clone()].starts_with(char::is_uppercase)
+        && is_all(&(sentence.start..cut.start), &(cut.start..cut.start));
     match page.text[cut.end..].chars().next().filter(|next| had_capital && next.is_lowercase()) {
-        Some(next) => Some(balanced(page, cut.start..cut.end + next.len_utf8(), next.to_uppercase().collect(), leak)),
+        Some(next) => Some(balanced(
+            page,
+            cut.start..cut.end + next.len_utf8(),
+            next.to_uppercase().collect(),
+            leak,
+        )),
         None => Some(balanced(page, cut, String::new(), leak)),
     }
 }
@@ -85,7 +98,9 @@ fn sentence(page: &Page, passage: &Range<usize>, mention: &Range<usize>) -> Rang
     let mut sentence = passage.clone();
     for end in END.find_iter(&page.lower[passage.clone()]) {
         let (from, to) = (passage.start + end.start(), passage.start + end.end());
-        if SHORT_FORM.is_match(&page.lower[page.line(from).start..from]) && !page.lower[..from].ends_with("'s") {
+        if SHORT_FORM.is_match(&page.lower[page.line(from).start..from])
+            && !page.lower[..from].ends_with("'s")
+        {
             continue;
         } else if to <= mention.start {
             sentence.start = to;
@@ -119,11 +134,19 @@ fn phrase(page: &Page, scope: &Range<usize>, mention: &Range<usize>) -> Option<R
         SAYS = r"^ (?:\w+ly |also )?(?:says|said|states|stated|notes|noted|explains|warns|recommends|requires|suggests|specifies|indicates|confirms|advises)
             (?: that |(?: in the \w+)?:\s*|,\s+)|^ (?:says|said|states|notes|warns|tells me) (?:to )?"
     );
-    pattern!(ITS = r"\bits (?:checklist|guid|rule|pattern|template|instruction|step|advice|recommend|script|method)");
-    pattern!(FIRST_DEED = r"^i(?:['’]ve| have)? ((?:first )?(?:read|loaded|checked|consulted|reviewed|used|followed) )$");
-    let end = mention.end + REST.find(&page.lower[mention.end..scope.end]).map_or(0, |rest| rest.len());
+    pattern!(
+        ITS = r"\bits (?:checklist|guid|rule|pattern|template|instruction|step|advice|recommend|script|method)"
+    );
+    pattern!(
+        FIRST_DEED = r"^i(?:['’]ve| have)? ((?:first )?(?:read|loaded|checked|consulted|reviewed|used|followed) )$"
+    );
+    let end =
+        mention.end + REST.find(&page.lower[mention.end..scope.end]).map_or(0, |rest| rest.len());
     let (before, after) = (&page.lower[scope.start..mention.start], &page.lower[end..scope.end]);
-    let opens = |at: usize| !page.text[scope.start..at].contains(char::is_alphanumeric) || page.text[..at].ends_with(['*', ':']);
+    let opens = |at: usize| {
+        !page.text[scope.start..at].contains(char::is_alphanumeric)
+            || page.text[..at].ends_with(['*', ':'])
+    };
     if ITS.is_match(after) {
         return None;
     }
@@ -134,7 +157,8 @@ fn phrase(page: &Page, scope: &Range<usize>, mention: &Range<usize>) -> Option<R
             return after.starts_with([',', ':']).then(|| page.trim(start..end).start..end + pause);
         }
         let is_set_off = lead.as_str().starts_with(',') && after.starts_with(',');
-        let stands_without = !after.starts_with(['\'', '’', '-']) && !before[..lead.start()].ends_with(" is");
+        let stands_without =
+            !after.starts_with(['\'', '’', '-']) && !before[..lead.start()].ends_with(" is");
         return stands_without.then_some(start..end + usize::from(is_set_off));
     }
     if let (true, Some(says)) = (opens(mention.start), SAYS.find(after)) {
@@ -144,8 +168,10 @@ fn phrase(page: &Page, scope: &Range<usize>, mention: &Range<usize>) -> Option<R
         return Some(mention.start - deed[1].len()..end + " and ".len());
     }
     // "The skill's `tool` is…" keeps its article.
-    let owned = ["'s `", "’s `"].iter().find(|owner| page.lower[mention.end..].starts_with(**owner))?;
-    let article = page.lower[mention.clone()].starts_with("the ").then_some(mention.start + "the ".len())?;
+    let owned =
+        ["'s `", "’s `"].iter().find(|owner| page.lower[mention.end..].starts_with(**owner))?;
+    let article =
+        page.lower[mention.clone()].starts_with("the ").then_some(mention.start + "the ".len())?;
     Some(article..mention.end + owned.len() - 1)
 }
 
@@ -153,22 +179,35 @@ fn phrase(page: &Page, scope: &Range<usize>, mention: &Range<usize>) -> Option<R
 fn title_part(page: &Page, scope: &Range<usize>, mention: &Range<usize>) -> Option<Range<usize>> {
     pattern!(BREAK = r"\s[-–—|]\s|:\s");
     let is_whole = scope.start == page.passage(mention.start)?.start;
-    let is_plain_title = is_whole && page.is_heading(mention.start) && !BREAK.is_match(&page.lower[scope.clone()]);
-    let has_verb = page.lower[scope.clone()].split_whitespace().count() > page.lower[mention.clone()].split_whitespace().count() + 4;
-    (is_plain_title && !has_verb && !page.text[scope.clone()].ends_with(":**")).then(|| with_space_before(page, scope, mention.clone()))
+    let is_plain_title =
+        is_whole && page.is_heading(mention.start) && !BREAK.is_match(&page.lower[scope.clone()]);
+    let has_verb = page.lower[scope.clone()].split_whitespace().count()
+        > page.lower[mention.clone()].split_whitespace().count() + 4;
+    (is_plain_title && !has_verb && !page.text[scope.clone()].ends_with(":**"))
+        .then(|| with_space_before(page, scope, mention.clone()))
 }
 
 /// The clause with the break before it or, for the first, the break after it.
 fn clause(page: &Page, scope: &Range<usize>, mention: &Range<usize>) -> Range<usize> {
-    pattern!(BREAK = r"\s+[-–—|]\s+|—|;\s+|[*_]*:[*_]*\s+|, (?:and|but|so|as|which|though|although) |,? (?:because|since) ");
-    let breaks = BREAK.find_iter(&page.lower[scope.clone()]).map(|it| scope.start + it.start()..scope.start + it.end());
-    let (before, after): (Vec<_>, Vec<_>) = breaks.filter(|it| it.end <= mention.start || it.start >= mention.end).partition(|it| it.end <= mention.start);
-    let closing = scope.start + page.text[scope.clone()].trim_end_matches(['.', '!', '?', ':', '。', '*', '_']).len();
+    pattern!(
+        BREAK = r"\s+[-–—|]\s+|—|;\s+|[*_]*:[*_]*\s+|, (?:and|but|so|as|which|though|although) |,? (?:because|since) "
+    );
+    let breaks = BREAK
+        .find_iter(&page.lower[scope.clone()])
+        .map(|it| scope.start + it.start()..scope.start + it.end());
+    let (before, after): (Vec<_>, Vec<_>) = breaks
+        .filter(|it| it.end <= mention.start || it.start >= mention.end)
+        .partition(|it| it.end <= mention.start);
+    let closing = scope.start
+        + page.text[scope.clone()].trim_end_matches(['.', '!', '?', ':', '。', '*', '_']).len();
     // What follows a colon belongs to the words before it.
-    let next = after.iter().find(|it| !page.text[(*it).clone()].contains(':') || page.is_heading(it.start));
+    let next = after
+        .iter()
+        .find(|it| !page.text[(*it).clone()].contains(':') || page.is_heading(it.start));
     match (before.last(), next) {
         (Some(last), next) => {
-            let start = last.start + page.text[last.clone()].find(|c| !matches!(c, '*' | '_')).unwrap_or(0);
+            let start =
+                last.start + page.text[last.clone()].find(|c| !matches!(c, '*' | '_')).unwrap_or(0);
             start..next.map_or(closing.max(mention.end), |next| next.start)
         }
         (None, Some(next)) => scope.start..next.end,

@@ -67,11 +67,9 @@ pub struct Topic<'a> {
 
 impl<'a> Topic<'a> {
     pub fn new(task: &[Scrubbed], outputs: ByArm<Vec<&'a Document>>) -> Self {
-        let parts = task.iter().flat_map(|file| [&file.shown.path, file.shown.text().unwrap_or_default()]);
-        Self {
-            task: Some(parts.collect::<Vec<_>>().join("\n").to_ascii_lowercase()),
-            outputs,
-        }
+        let parts =
+            task.iter().flat_map(|file| [&file.shown.path, file.shown.text().unwrap_or_default()]);
+        Self { task: Some(parts.collect::<Vec<_>>().join("\n").to_ascii_lowercase()), outputs }
     }
 
     /// In a task, any word is the subject unless it plainly is not.
@@ -84,7 +82,8 @@ impl<'a> Topic<'a> {
             let mut parts = [&*file.path, file.text().unwrap_or_default()].into_iter();
             parts.any(|part| part.to_ascii_lowercase().contains(words))
         };
-        self.is_asked_about(words) || Arm::BOTH.iter().all(|&arm| self.outputs[arm].iter().any(uses))
+        self.is_asked_about(words)
+            || Arm::BOTH.iter().all(|&arm| self.outputs[arm].iter().any(uses))
     }
 }
 
@@ -119,10 +118,7 @@ impl Scrubber {
             binary => binary.clone(),
         };
         Scrubbed {
-            shown: Document {
-                path: paths::file_name(&file.path, &self.0, topic),
-                content,
-            },
+            shown: Document { path: paths::file_name(&file.path, &self.0, topic), content },
             original_path: file.path.clone(),
             cuts: draft.cuts,
         }

@@ -12,8 +12,26 @@ use crate::study::Arm;
 
 /// A line with none of these, and none of the study's own names, needs no closer look.
 const TELLING: [&str; 20] = [
-    "skill", "스킬", "スキル", "技能", "baseline", "iteration-", "/users/", "/home/", "\\users\\", "<tool", "<function",
-    "invoke ", "<think", "<system-", "references/", "pass rate", "assertion", "expectation", "eval:", "/outputs",
+    "skill",
+    "스킬",
+    "スキル",
+    "技能",
+    "baseline",
+    "iteration-",
+    "/users/",
+    "/home/",
+    "\\users\\",
+    "<tool",
+    "<function",
+    "invoke ",
+    "<think",
+    "<system-",
+    "references/",
+    "pass rate",
+    "assertion",
+    "expectation",
+    "eval:",
+    "/outputs",
 ];
 
 #[derive(Clone)]
@@ -36,9 +54,13 @@ impl Names {
     pub fn new(about: &About, skill: &Skill, hide: &[String]) -> Result<Self> {
         ensure!(hide.iter().all(|term| !term.trim().is_empty()), "--hide needs a word or phrase");
         let labels = Arm::BOTH.iter().map(|&arm| &about.arms[arm]).chain(&about.aliases);
-        let labels = labels.map(|label| label.trim().to_ascii_lowercase()).filter(|it| !it.is_empty());
-        let (mut coined, mut plain_labels): (Vec<_>, Vec<_>) = labels.unique().partition(|it| is_coined(it));
-        coined.extend(["with_skill", "without_skill", "old_skill", "new_skill", "no_skill"].map(String::from));
+        let labels =
+            labels.map(|label| label.trim().to_ascii_lowercase()).filter(|it| !it.is_empty());
+        let (mut coined, mut plain_labels): (Vec<_>, Vec<_>) =
+            labels.unique().partition(|it| is_coined(it));
+        coined.extend(
+            ["with_skill", "without_skill", "old_skill", "new_skill", "no_skill"].map(String::from),
+        );
         plain_labels.push("baseline".to_owned());
         // skill-creator names a workspace after its skill.
         let folders = about.roots.iter().flat_map(|root| root.iter().rev().take(3));
@@ -47,9 +69,18 @@ impl Names {
         let roots = about.roots.iter().map(|root| root.to_string_lossy().to_ascii_lowercase());
         let mut names = Self {
             plain_labels: plain_labels.into_iter().unique().collect(),
-            coined_labels: any_of(&coined, |label| if label.contains(char::is_numeric) { ANY_GAP } else { "[_-]" })?,
+            coined_labels: any_of(&coined, |label| {
+                if label.contains(char::is_numeric) { ANY_GAP } else { "[_-]" }
+            })?,
             hidden: any_of(hide, |_| ANY_GAP)?,
-            skills: about.skills.iter().chain(&skill.names).cloned().chain(of_folders).unique().collect(),
+            skills: about
+                .skills
+                .iter()
+                .chain(&skill.names)
+                .cloned()
+                .chain(of_folders)
+                .unique()
+                .collect(),
             spellings: Vec::new(),
             skill_files: skill.files.iter().map(|file| file.to_ascii_lowercase()).collect(),
             roots: roots.filter(|root| root.matches(['/', '\\']).count() > 1).collect(),
@@ -72,10 +103,12 @@ impl Names {
 
     fn index(&mut self) -> Result<()> {
         let spellings = self.skills.iter().flat_map(|name| spell(name.trim_end_matches("-skill")));
-        let spellings = spellings.filter(|spelling| spelling.len() > 2 && !spelling.starts_with("skill"));
+        let spellings =
+            spellings.filter(|spelling| spelling.len() > 2 && !spelling.starts_with("skill"));
         self.spellings = spellings.unique().sorted_by_key(|it| usize::MAX - it.len()).collect();
         let coined = self.coined.iter().filter(|label| !label.contains("skill"));
-        let coined = coined.flat_map(|label| spell(label).into_iter().chain([label.clone()])).collect_vec();
+        let coined =
+            coined.flat_map(|label| spell(label).into_iter().chain([label.clone()])).collect_vec();
         let own = [&self.plain_labels, &coined, &self.spellings, &self.skill_files, &self.roots];
         let own = own.into_iter().flatten().map(String::as_str);
         self.telling = AhoCorasick::builder()
@@ -109,7 +142,9 @@ fn any_of(terms: &[String], gap: impl Fn(&str) -> &'static str) -> Result<Option
     let pattern = |term: &String| {
         let gap = if term.contains(' ') { ANY_GAP } else { gap(term) };
         let parts = term.trim().split([' ', '-', '_']).filter(|part| !part.is_empty());
-        Some(parts.map(regex::escape).join(gap)).filter(|it| !it.is_empty()).unwrap_or_else(|| regex::escape(term))
+        Some(parts.map(regex::escape).join(gap))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| regex::escape(term))
     };
     let source = terms.iter().sorted_by_key(|term| usize::MAX - term.len()).map(pattern).join("|");
     let regex = (!terms.is_empty()).then(|| Regex::new(&format!("(?i){source}")));

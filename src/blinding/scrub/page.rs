@@ -35,7 +35,9 @@ pub struct Fence {
 impl<'a> Page<'a> {
     pub fn new(text: &'a str, path: &str, names: &'a Names, topic: &'a Topic) -> Self {
         let extension = path.rsplit_once('.').map_or("md", |(_, extension)| extension);
-        let is_prose = ["md", "markdown", "mdx", "txt", "rst", "log"].iter().any(|it| it.eq_ignore_ascii_case(extension));
+        let is_prose = ["md", "markdown", "mdx", "txt", "rst", "log"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(extension));
         let mut page = Self {
             text,
             lower: text.to_ascii_lowercase(),
@@ -54,7 +56,9 @@ impl<'a> Page<'a> {
             }
             // A word may straddle the end of a window that was cut from a very long line.
             let is_cut = !page.text[line.end..].starts_with(['\r', '\n']) && line.end < text.len();
-            from = text.ceil_char_boundary(if is_cut { line.end - REACH / 2 } else { line.end }.max(from + found + 1));
+            from = text.ceil_char_boundary(
+                if is_cut { line.end - REACH / 2 } else { line.end }.max(from + found + 1),
+            );
         }
         page
     }
@@ -64,8 +68,14 @@ impl<'a> Page<'a> {
     }
 
     /// The matches near telling words. `word` must be in each, which spares most searches.
-    pub fn find<'p>(&'p self, word: &'p str, regex: &'p std::sync::LazyLock<Regex>) -> impl Iterator<Item = Range<usize>> + 'p {
-        self.windows_with(word).flat_map(|(start, window)| regex.find_iter(window).map(move |it| start + it.start()..start + it.end()))
+    pub fn find<'p>(
+        &'p self,
+        word: &'p str,
+        regex: &'p std::sync::LazyLock<Regex>,
+    ) -> impl Iterator<Item = Range<usize>> + 'p {
+        self.windows_with(word).flat_map(|(start, window)| {
+            regex.find_iter(window).map(move |it| start + it.start()..start + it.end())
+        })
     }
 
     /// Where a word or phrase stands by itself.
@@ -74,10 +84,16 @@ impl<'a> Page<'a> {
             window.match_indices(words).map(move |(at, _)| start + at..start + at + words.len())
         });
         let is_letter = |c: char| c.is_ascii_alphanumeric();
-        all.filter(move |it| !self.lower[..it.start].ends_with(is_letter) && !self.lower[it.end..].starts_with(is_letter))
+        all.filter(move |it| {
+            !self.lower[..it.start].ends_with(is_letter)
+                && !self.lower[it.end..].starts_with(is_letter)
+        })
     }
 
-    pub fn windows_with<'p>(&'p self, word: &'p str) -> impl Iterator<Item = (usize, &'p str)> + 'p {
+    pub fn windows_with<'p>(
+        &'p self,
+        word: &'p str,
+    ) -> impl Iterator<Item = (usize, &'p str)> + 'p {
         let windows = self.windows.iter().map(|window| (window.start, &self.lower[window.clone()]));
         windows.filter(move |(_, window)| window.contains(word))
     }
@@ -92,7 +108,10 @@ impl<'a> Page<'a> {
 
     /// The rest of the line before and after a stretch, in lower case.
     pub fn round(&self, range: &Range<usize>) -> (&str, &str) {
-        (&self.lower[self.line(range.start).start..range.start], &self.lower[range.end..self.line(range.end).end])
+        (
+            &self.lower[self.line(range.start).start..range.start],
+            &self.lower[range.end..self.line(range.end).end],
+        )
     }
 
     pub fn captures<'p>(&'p self, regex: &Regex, range: Range<usize>) -> Option<Captures<'p>> {
@@ -108,7 +127,8 @@ impl<'a> Page<'a> {
         };
         let (start, end) = (self.line(range.start).start, past_break(self.line(range.end).end));
         let before = self.text[..start].trim_end_matches('\r').strip_suffix('\n');
-        let follows_blank = before.is_none_or(|before| before.trim_end_matches('\r').ends_with('\n'));
+        let follows_blank =
+            before.is_none_or(|before| before.trim_end_matches('\r').ends_with('\n'));
         match (follows_blank, self.text[end..].trim_start().is_empty()) {
             (true, true) => before.map_or(0, str::len)..self.text.len(),
             (true, false) => start..past_break(end),
@@ -142,17 +162,28 @@ impl<'a> Page<'a> {
         pattern!(MARKERS = r"^\s*(?:(?:[-*+•>]|\#{1,6}|\d+[.)]|\[[\x20x]\]) )*");
         let line = self.line(at);
         if self.is_code(at) {
-            return self.comment(&line, at).or_else(|| self.between(&line, at, '"')).or_else(|| self.between(&line, at, '\''));
+            return self
+                .comment(&line, at)
+                .or_else(|| self.between(&line, at, '"'))
+                .or_else(|| self.between(&line, at, '\''));
         }
         if self.text[line.clone()].trim_start().starts_with('|') {
             let start = line.start + self.text[line.start..at].rfind('|')? + 1;
-            return Some(self.trim(start..self.text[at..line.end].find('|').map_or(line.end, |it| at + it)));
+            return Some(
+                self.trim(start..self.text[at..line.end].find('|').map_or(line.end, |it| at + it)),
+            );
         }
         let (mut first, mut last) = (line.clone(), line);
-        while let Some(above) = self.line_above(&first).filter(|above| at - above.start < REACH && self.runs_on(above, &first)) {
+        while let Some(above) = self
+            .line_above(&first)
+            .filter(|above| at - above.start < REACH && self.runs_on(above, &first))
+        {
             first = above;
         }
-        while let Some(below) = self.line_below(&last).filter(|below| below.end - at < REACH && self.runs_on(&last, below)) {
+        while let Some(below) = self
+            .line_below(&last)
+            .filter(|below| below.end - at < REACH && self.runs_on(&last, below))
+        {
             last = below;
         }
         let markers = MARKERS.find(&self.lower[first.clone()]).map_or(0, |it| it.len());
@@ -166,7 +197,11 @@ impl<'a> Page<'a> {
         let start = match OPENING.find(&self.lower[line.start..at]) {
             Some(opening) => line.start + opening.end(),
             // The middle of a long comment or string has no marker of its own.
-            None if WORDS_ALONE.is_match(&self.lower[line.clone()]) && !self.lower[line.clone()].contains(" -") => line.start,
+            None if WORDS_ALONE.is_match(&self.lower[line.clone()])
+                && !self.lower[line.clone()].contains(" -") =>
+            {
+                line.start
+            }
             None => return None,
         };
         let end = CLOSING.find(&self.lower[at..line.end]).map_or(line.end, |it| at + it.start());
@@ -174,11 +209,15 @@ impl<'a> Page<'a> {
     }
 
     fn between(&self, line: &Range<usize>, at: usize, quote: char) -> Option<Range<usize>> {
-        let quotes = self.text[line.clone()].match_indices(quote).map(|(found, _)| line.start + found);
+        let quotes =
+            self.text[line.clone()].match_indices(quote).map(|(found, _)| line.start + found);
         let quotes: Vec<_> = quotes.filter(|&found| !self.text[..found].ends_with('\\')).collect();
-        let string = quotes.chunks_exact(2).map(|ends| ends[0] + 1..ends[1]).find(|it| it.contains(&at))?;
+        let string =
+            quotes.chunks_exact(2).map(|ends| ends[0] + 1..ends[1]).find(|it| it.contains(&at))?;
         // A line break inside a string ends a passage as a real one does.
-        let start = self.text[string.start..at].rfind("\\n").map_or(string.start, |it| string.start + it + 2);
+        let start = self.text[string.start..at]
+            .rfind("\\n")
+            .map_or(string.start, |it| string.start + it + 2);
         Some(start..self.text[at..string.end].find("\\n").map_or(string.end, |it| at + it))
     }
 
@@ -194,9 +233,15 @@ impl<'a> Page<'a> {
 
     /// Whether the lower line continues a sentence that was wrapped by hand.
     fn runs_on(&self, upper: &Range<usize>, lower: &Range<usize>) -> bool {
-        let (upper, lower) = (&self.text[upper.clone()], self.text[lower.clone()].trim_start_matches([' ', '>']));
-        let is_open = upper.ends_with(|c: char| c.is_alphanumeric() || ",`".contains(c)) && !upper.starts_with(['#', '|']);
-        is_open && !lower.starts_with("```") && lower.starts_with(|c: char| c.is_lowercase() || upper.len() > 60 && (c.is_alphabetic() || c == '`'))
+        let (upper, lower) =
+            (&self.text[upper.clone()], self.text[lower.clone()].trim_start_matches([' ', '>']));
+        let is_open = upper.ends_with(|c: char| c.is_alphanumeric() || ",`".contains(c))
+            && !upper.starts_with(['#', '|']);
+        is_open
+            && !lower.starts_with("```")
+            && lower.starts_with(|c: char| {
+                c.is_lowercase() || upper.len() > 60 && (c.is_alphabetic() || c == '`')
+            })
     }
 
     pub fn trim(&self, range: Range<usize>) -> Range<usize> {
@@ -218,7 +263,9 @@ fn fences(lower: &str) -> Vec<Fence> {
         at = marker.end;
         if let Some(tag) = line.trim().strip_prefix("```") {
             match open.take() {
-                Some(opening) => fences.push(fence(opening, marker.start..marker.start + line.trim_end().len())),
+                Some(opening) => {
+                    fences.push(fence(opening, marker.start..marker.start + line.trim_end().len()))
+                }
                 None => open = Some((marker, tag.trim_matches(['`', ' ']))),
             }
         }

@@ -25,28 +25,38 @@ pub fn workspace(page: &Page) -> Vec<Edit> {
 fn workspace_part(path: &str, page: &Page) -> Option<std::ops::Range<usize>> {
     pattern!(NUMBERED = r"^(?:iteration|eval|run)-");
     let parts = path.split_inclusive(['/', '\\']).collect_vec();
-    let name = |place: usize| parts.get(place).map_or("", |part| part.trim_end_matches(['/', '\\']));
+    let name =
+        |place: usize| parts.get(place).map_or("", |part| part.trim_end_matches(['/', '\\']));
     let length = |places: usize| parts[..places].iter().map(|part| part.len()).sum::<usize>();
     let is_plain = |place| page.names.plain_labels.iter().any(|label| label == name(place));
-    let is_coined = |place| page.names.coined_labels.as_ref().is_some_and(|labels| {
-        labels.find(name(place)).is_some_and(|found| found.len() == name(place).len())
-    });
-    let is_in_eval = ["outputs", "workspace", "eval", "run-"].iter().any(|word| path.contains(word));
+    let is_coined = |place| {
+        page.names.coined_labels.as_ref().is_some_and(|labels| {
+            labels.find(name(place)).is_some_and(|found| found.len() == name(place).len())
+        })
+    };
+    let is_in_eval =
+        ["outputs", "workspace", "eval", "run-"].iter().any(|word| path.contains(word));
     // "with_skill/without_skill" is two labels, and a web address is nobody's workspace.
     if path.contains("://") || (0..parts.len()).all(is_coined) && !path.ends_with(['/', '\\']) {
         return None;
     }
-    let is_marker = |&place: &usize| is_coined(place) || is_in_eval && (is_plain(place) || name(place).starts_with("iteration-"));
+    let is_marker = |&place: &usize| {
+        is_coined(place) || is_in_eval && (is_plain(place) || name(place).starts_with("iteration-"))
+    };
     let root = page.names.roots.iter().find(|root| path.starts_with(*root));
     let in_root = root.map(|root| root.split_inclusive(['/', '\\']).count().min(parts.len()) - 1);
     if let Some(marker) = (0..parts.len()).rfind(is_marker).or(in_root) {
         let outputs = (marker..parts.len()).find(|&place| name(place) == "outputs");
-        let kept = outputs.or((marker + 1..parts.len()).find(|&place| !NUMBERED.is_match(name(place))));
+        let kept =
+            outputs.or((marker + 1..parts.len()).find(|&place| !NUMBERED.is_match(name(place))));
         return Some(0..length(kept.unwrap_or(parts.len())));
     }
-    let is_file_path = parts.len() > 2 || name(parts.len() - 1).contains('.') || path.ends_with('/');
-    let folder = (0..parts.len()).find(|&place| is_plain(place) && name(place).len() > 3 && parts[place].ends_with('/'))?;
-    (is_file_path && !page.topic.is_subject(parts[folder])).then(|| length(folder)..length(folder + 1))
+    let is_file_path =
+        parts.len() > 2 || name(parts.len() - 1).contains('.') || path.ends_with('/');
+    let folder = (0..parts.len())
+        .find(|&place| is_plain(place) && name(place).len() > 3 && parts[place].ends_with('/'))?;
+    (is_file_path && !page.topic.is_subject(parts[folder]))
+        .then(|| length(folder)..length(folder + 1))
 }
 
 pub fn home(page: &Page) -> Vec<Edit> {
@@ -80,13 +90,15 @@ pub fn file_name(path: &str, names: &Names, topic: &Topic) -> String {
     if names.hidden.is_none() && names.next_telling(&lower).is_none() {
         return path.to_owned();
     }
-    let below_outputs = lower.rfind("outputs/").filter(|&at| at > 0).map_or(0, |at| at + "outputs/".len());
+    let below_outputs =
+        lower.rfind("outputs/").filter(|&at| at > 0).map_or(0, |at| at + "outputs/".len());
     let mut parts = path[below_outputs..].split('/').collect_vec();
     let file = parts.pop().unwrap_or_default();
     let (stem, extension) = file.split_at(file.rfind('.').unwrap_or(file.len()));
     let is_emptied = |part: &str, bare: &String| bare.is_empty() && !part.is_empty();
     let stem = Some(bare(stem, names, topic)).filter(|it| !is_emptied(stem, it));
-    let folders = parts.into_iter().map(|part| bare(part, names, topic)).filter(|it| !it.is_empty());
+    let folders =
+        parts.into_iter().map(|part| bare(part, names, topic)).filter(|it| !it.is_empty());
     folders.chain([format!("{}{extension}", stem.as_deref().unwrap_or("answer"))]).join("/")
 }
 
@@ -100,17 +112,26 @@ fn bare(name: &str, names: &Names, topic: &Topic) -> String {
         let is_edge = |c: char| !c.is_alphanumeric();
         let word = |word: &String| {
             let at = lower.find(word.as_str()).filter(|_| word.len() > 3)?;
-            let stands_alone = lower[..at].chars().next_back().is_none_or(is_edge) && lower[at + word.len()..].chars().next().is_none_or(is_edge);
-            let is_subject = || topic.is_subject(word) || topic.is_asked_about(&word.replace(['-', '_'], " "));
+            let stands_alone = lower[..at].chars().next_back().is_none_or(is_edge)
+                && lower[at + word.len()..].chars().next().is_none_or(is_edge);
+            let is_subject =
+                || topic.is_subject(word) || topic.is_asked_about(&word.replace(['-', '_'], " "));
             (stands_alone && !is_subject()).then(|| at..at + word.len())
         };
         let label = || LABEL.find(&lower).map(|found| found.range());
-        let Some(found) = term.or_else(label).or_else(|| names.plain_labels.iter().chain(&names.spellings).find_map(word)) else {
+        let Some(found) = term
+            .or_else(label)
+            .or_else(|| names.plain_labels.iter().chain(&names.spellings).find_map(word))
+        else {
             return name;
         };
         let gaps = ['_', '-', ' ', '.', '(', ')'];
         let (before, after) = (name[..found.start].trim_end_matches(gaps), &name[found.end..]);
-        let after = if before.is_empty() || after.trim_matches(gaps).is_empty() { after.trim_start_matches(gaps) } else { after };
+        let after = if before.is_empty() || after.trim_matches(gaps).is_empty() {
+            after.trim_start_matches(gaps)
+        } else {
+            after
+        };
         name = format!("{before}{after}");
     }
 }

@@ -49,7 +49,9 @@ pub fn run(args: Args) -> Result<()> {
         (Kind::Regex, args.regex),
         (Kind::NotRegex, args.not_regex),
     ];
-    let pattern = given.into_iter().find_map(|(kind, value)| Some(Pattern::new(kind, &value?, args.files.as_deref())));
+    let pattern = given
+        .into_iter()
+        .find_map(|(kind, value)| Some(Pattern::new(kind, &value?, args.files.as_deref())));
     let pattern = pattern.transpose()?;
     let results = Results::load(args.session.find()?)?;
     let finder = results.index.case_finder();
@@ -74,18 +76,30 @@ pub fn run(args: Args) -> Result<()> {
         return console::json(&tested);
     }
     let session = results.location.argument();
-    console::print(format_args!("{}\n{FITTED}\nNext: blindpair assertions write {session}", super::list::describe(&tested)))
+    console::print(format_args!(
+        "{}\n{FITTED}\nNext: blindpair assertions write {session}",
+        super::list::describe(&tested)
+    ))
 }
 
 fn replaced(results: &Results, cases: &Cases, text: &str) -> Result<String> {
     let own = results.index.cases.iter().filter(|case| cases.include(&case.facts.id));
     let present = own.flat_map(|case| &case.facts.assertions).unique().collect_vec();
     let exact = present.iter().find(|present| **present == text);
-    let alike = present.iter().filter(|present| present.to_lowercase().contains(&text.to_lowercase()));
-    match exact.map_or_else(|| alike.at_most_one().map_err(Iterator::collect::<Vec<_>>), |exact| Ok(Some(exact))) {
+    let alike =
+        present.iter().filter(|present| present.to_lowercase().contains(&text.to_lowercase()));
+    match exact.map_or_else(
+        || alike.at_most_one().map_err(Iterator::collect::<Vec<_>>),
+        |exact| Ok(Some(exact)),
+    ) {
         Ok(found) => found.map(|found| found.to_string()).with_context(|| {
-            format!("no assertion of these cases says {text:?}; they have:\n  {}", present.iter().take(20).join("\n  "))
+            format!(
+                "no assertion of these cases says {text:?}; they have:\n  {}",
+                present.iter().take(20).join("\n  ")
+            )
         }),
-        Err(several) => bail!("--replaces could mean any of these:\n  {}", several.iter().take(20).join("\n  ")),
+        Err(several) => {
+            bail!("--replaces could mean any of these:\n  {}", several.iter().take(20).join("\n  "))
+        }
     }
 }

@@ -28,20 +28,30 @@ pub fn run(mut args: Args) -> Result<()> {
     let results = Results::load(args.session.find()?)?;
     args.source.known_arms = Some(results.arms().clone());
     let runner = args.command.map(|command| Runner::new(command, args.limits));
-    let checks = recheck(&results, sources::read(&args.source)?, runner.as_ref(), || console::progress("Grading", 0))?;
+    let checks = recheck(&results, sources::read(&args.source)?, runner.as_ref(), || {
+        console::progress("Grading", 0)
+    })?;
     match args.json {
         true => console::json(&checks)?,
         false => console::print(checks.iter().map(describe).join("\n"))?,
     }
-    ensure!(checks.iter().any(|check| check.now.is_some()), "no assertion could be checked on these results");
+    ensure!(
+        checks.iter().any(|check| check.now.is_some()),
+        "no assertion could be checked on these results"
+    );
     let worse = checks.iter().filter(|check| check.worse).count();
-    ensure!(worse == 0, NotMet(format!("The treatment has got worse on {}.", count(worse, "assertion"))));
+    ensure!(
+        worse == 0,
+        NotMet(format!("The treatment has got worse on {}.", count(worse, "assertion")))
+    );
     Ok(())
 }
 
 fn describe(Recheck { id, text, then, now, worse, not_checked }: &Recheck) -> String {
     let figures = match (then.zip(*now), not_checked) {
-        (Some((then, now)), _) => format!("then  {then}\n     now   {now}{}", if *worse { "   WORSE" } else { "" }),
+        (Some((then, now)), _) => {
+            format!("then  {then}\n     now   {now}{}", if *worse { "   WORSE" } else { "" })
+        }
         (None, why) => format!("not checked: {}", why.unwrap_or_default()),
     };
     format!("{id:>3}  {text}\n     {figures}")

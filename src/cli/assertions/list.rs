@@ -22,7 +22,10 @@ pub fn run(args: Args) -> Result<()> {
         return console::json(&tested);
     }
     if tested.is_empty() {
-        return console::print(format_args!("No assertions yet. Draft some with `blindpair findings {}`.", results.location.argument()));
+        return console::print(format_args!(
+            "No assertions yet. Draft some with `blindpair findings {}`.",
+            results.location.argument()
+        ));
     }
     console::print(format_args!("{}\n{FITTED}", tested.iter().map(describe).join("\n")))
 }

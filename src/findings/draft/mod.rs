@@ -59,10 +59,7 @@ impl<'a> Evidence<'a> {
                 wording: wording::of_piece(piece, self.fault),
                 pattern: self.pattern(piece),
             },
-            None => Draft {
-                wording: wording::of_evidence(&self),
-                pattern: None,
-            },
+            None => Draft { wording: wording::of_evidence(&self), pattern: None },
         }
     }
 
@@ -73,11 +70,7 @@ impl<'a> Evidence<'a> {
 
     /// What the runs at fault have and should not.
     fn unwanted(&self) -> Option<Piece<'a>> {
-        let innocent = if self.peers.is_empty() {
-            &self.others
-        } else {
-            &self.peers
-        };
+        let innocent = if self.peers.is_empty() { &self.others } else { &self.peers };
         let candidates = self.cited.iter().flat_map(|cited| self.pieces_of(cited));
         // A figure or a name that the other runs give as well is not what was wrong.
         let candidates =
@@ -90,9 +83,9 @@ impl<'a> Evidence<'a> {
     fn wanted(&self) -> Option<Piece<'a>> {
         let quoted = self.cited.iter().flat_map(|cited| self.pieces_of(cited));
         let named = self.omitted().map(pieces::in_prose).unwrap_or_default();
-        let candidates = quoted.chain(named).filter(|&piece| {
-            share(piece, &self.at_fault) < 0.5 && share(piece, &self.peers) > 0.0
-        });
+        let candidates = quoted
+            .chain(named)
+            .filter(|&piece| share(piece, &self.at_fault) < 0.5 && share(piece, &self.peers) > 0.0);
         let best = self.best(candidates, &self.peers, &self.at_fault)?;
         let general = self.without_arguments(best);
         let still_lacking = share(general, &self.at_fault) <= share(best, &self.at_fault);
@@ -104,7 +97,8 @@ impl<'a> Evidence<'a> {
         let mut pieces = cited.excerpt.pieces();
         if cited.excerpt.is_code() {
             // A word picked out of a line may mean little without the rest of it.
-            let is_vague = |&piece: &Piece| piece.text.len() < 5 || share(piece, &self.others) > 0.5;
+            let is_vague =
+                |&piece: &Piece| piece.text.len() < 5 || share(piece, &self.others) > 0.5;
             if pieces.iter().all(is_vague) {
                 pieces.extend(cited.excerpt.whole_lines().pieces());
             }

@@ -152,11 +152,7 @@ pub fn in_prose(text: &str) -> Vec<Piece<'_>> {
             | (?<figure>\p{Sc}?[0-9]+(?:[.,][0-9]+)*%?)",
         )
     });
-    let sorts = [
-        ("code", Sort::Code),
-        ("name", Sort::Name),
-        ("figure", Sort::Figure),
-    ];
+    let sorts = [("code", Sort::Code), ("name", Sort::Name), ("figure", Sort::Figure)];
     let pieces = PIECE.captures_iter(text).filter_map(|found| {
         let piece = |&(group, sort)| Piece::new(found.name(group)?.as_str(), sort);
         sorts.iter().find_map(piece)

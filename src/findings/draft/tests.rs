@@ -11,16 +11,8 @@ fn drafted(fault: Fault, flaws: &[(&str, &str, &str)], rest: &[&str]) -> (String
     };
     let cited = flaws.iter().map(|&(file, quote, note)| {
         let start = file.find(quote).unwrap();
-        let excerpt = Excerpt {
-            path: "answer.md",
-            file,
-            range: start..start + quote.len(),
-        };
-        Cited {
-            excerpt,
-            in_task: false,
-            note,
-        }
+        let excerpt = Excerpt { path: "answer.md", file, range: start..start + quote.len() };
+        Cited { excerpt, in_task: false, note }
     });
     let draft = Evidence {
         fault,
@@ -69,12 +61,10 @@ fn a_command_loses_the_arguments_that_vary_unless_the_note_names_one() {
     let rest = ["bump red", "bump green", "list", "list", "list"];
     let rest = rest.map(|end| fenced(&format!("tool pools {end}")));
     let rest = rest.iter().map(String::as_str).collect_vec();
-    let pattern = |note| drafted(Fault::Present, &[(&bad, "tool pools bump blue \\", note)], &rest).1;
+    let pattern =
+        |note| drafted(Fault::Present, &[(&bad, "tool pools bump blue \\", note)], &rest).1;
     assert_eq!(pattern("No such command"), "not-contains `tool pools bump`");
-    assert_eq!(
-        pattern("blue is in production"),
-        "not-contains `tool pools bump blue`"
-    );
+    assert_eq!(pattern("blue is in production"), "not-contains `tool pools bump blue`");
 }
 
 #[test]

@@ -67,10 +67,7 @@ impl Table {
             records.push(Record { line, cells });
         }
         records.retain(|record| record.extent() > 0);
-        Ok(Self {
-            is_nested: true,
-            ..Self::new(name, headers, records)
-        })
+        Ok(Self { is_nested: true, ..Self::new(name, headers, records) })
     }
 
     pub fn from_delimited(name: &str, text: &str, expected: &[&str]) -> Result<Self> {
@@ -148,10 +145,7 @@ impl Table {
         let is_padded = |cell: &Value| cell.as_str().is_some_and(|text| text.starts_with(' '));
         if cells.values().map(is_padded).dedup().eq([false, true]) {
             // The header was typed as "a, b, c", so that space is no part of any cell.
-            for cell in rows
-                .iter_mut()
-                .flat_map(|row| row.cells.values_mut().skip(1))
-            {
+            for cell in rows.iter_mut().flat_map(|row| row.cells.values_mut().skip(1)) {
                 if let Some(text) = cell.as_str().and_then(|text| text.strip_prefix(' ')) {
                     *cell = text.into();
                 }
@@ -162,21 +156,10 @@ impl Table {
 
     fn new(name: &str, headers: Vec<String>, records: Vec<Record>) -> Self {
         let cells = records.iter().flat_map(|record| record.cells.values());
-        let mut short = cells
-            .filter_map(Value::as_str)
-            .filter(|text| text.len() < 30);
-        let notation = if short.any(has_decimal_comma) {
-            Notation::DecimalComma
-        } else {
-            Notation::Unknown
-        };
-        Self {
-            name: name.to_owned(),
-            headers,
-            records,
-            notation,
-            is_nested: false,
-        }
+        let mut short = cells.filter_map(Value::as_str).filter(|text| text.len() < 30);
+        let notation =
+            if short.any(has_decimal_comma) { Notation::DecimalComma } else { Notation::Unknown };
+        Self { name: name.to_owned(), headers, records, notation, is_nested: false }
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Table {
 }
 
 /// A place in the header. Names may repeat; places do not.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Column(usize);
 
 #[derive(Debug)]
@@ -83,10 +83,7 @@ impl Table {
 
     /// The rows that are not empty.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.records.iter().map(|record| Row {
-            table: self,
-            record,
-        })
+        self.records.iter().map(|record| Row { table: self, record })
     }
 }
 

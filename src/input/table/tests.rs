@@ -12,11 +12,7 @@ fn contents(table: &Table) -> Vec<(String, String, Option<f64>)> {
     let [case, note, score] = ["case", "my note", "score"].map(|n| table.require(n).unwrap());
     let read = |row: Row| {
         let note = row.value(note).as_str().unwrap().to_owned();
-        (
-            row.required(case).unwrap(),
-            note,
-            row.number(score).unwrap(),
-        )
+        (row.required(case).unwrap(), note, row.number(score).unwrap())
     };
     table.rows().map(read).collect()
 }
@@ -24,8 +20,7 @@ fn contents(table: &Table) -> Vec<(String, String, Option<f64>)> {
 fn workbook(sheets: &[&[&[&str]]]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, text: String| {
-        zip.start_file(name, zip::write::SimpleFileOptions::default())
-            .unwrap();
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     };
     let (mut names, mut links) = (String::new(), String::new());
@@ -54,20 +49,13 @@ fn workbook(sheets: &[&[&[&str]]]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-const SHEET: &[&[&str]] = &[
-    &["Results"],
-    &[],
-    &["Case", "My note", "Score"],
-    &["1", "a,\nb", "0.5"],
-    &["2", "c", "n/a"],
-];
+const SHEET: &[&[&str]] =
+    &[&["Results"], &[], &["Case", "My note", "Score"], &["1", "a,\nb", "0.5"], &["2", "c", "n/a"]];
 
 #[test]
 fn every_way_of_saving_a_table_reads_alike() {
-    let clean = [
-        ("1".to_owned(), "a,\nb".to_owned(), Some(0.5)),
-        ("2".to_owned(), "c".to_owned(), None),
-    ];
+    let clean =
+        [("1".to_owned(), "a,\nb".to_owned(), Some(0.5)), ("2".to_owned(), "c".to_owned(), None)];
     for text in [
         "case,my_note,score\n1,\"a,\nb\",0.5\n2,c,\n",
         "\u{feff}Case ; MY NOTE ;Score\r\n1;\"a,\r\nb\";0,5\r\n;;\r\n 2 ;c;NaN\r\n",
@@ -105,18 +93,9 @@ fn what_is_broken_or_ambiguous_is_named_with_file_line_and_cause() {
         (b"case,score\n1,2\n2,\"3\n3,4\n", "t.csv: line 3: a quote"),
         (b"case,score\n1,2\n\xe9,3\n", "t.csv: line 3 has bytes"),
         (b"case,score,x\n1,2,3\n2,3", "t.csv: line 3 stops after 2"),
-        (
-            b"case,score\n1,\"1,234\"\n",
-            "t.csv, line 2, score: \"1,234\" may",
-        ),
-        (
-            b"case,score,score\n1,2,3\n",
-            "t.csv: two columns are named score",
-        ),
-        (
-            b"case,mark\n1,2\n",
-            "t.csv has no column score; it has case and mark",
-        ),
+        (b"case,score\n1,\"1,234\"\n", "t.csv, line 2, score: \"1,234\" may"),
+        (b"case,score,score\n1,2,3\n", "t.csv: two columns are named score"),
+        (b"case,mark\n1,2\n", "t.csv has no column score; it has case and mark"),
         (b"\n", "t.csv: the file is empty"),
         (&workbook(&[SHEET, SHEET]), "t.csv: the sheets S0 and S1"),
     ] {

@@ -74,7 +74,8 @@ pub fn html(page: &Page, results: &Results) -> Result<String> {
     // Those that went against the treatment, or had a serious flaw, are the ones to read.
     let sample = results.sample();
     let order = (0..results.reviews.len()).sorted_by_cached_key(|&pair| {
-        let score = sample.0[pair].score(Arm::Treatment).map_or(u32::MAX, |score| (score * 100.0) as u32);
+        let score =
+            sample.0[pair].score(Arm::Treatment).map_or(u32::MAX, |score| (score * 100.0) as u32);
         (score, !flaws_of(results, pair).any(|(_, flaw)| flaw.serious))
     });
     let (mut pairs, mut bytes) = (Vec::new(), 0);
@@ -87,44 +88,54 @@ pub fn html(page: &Page, results: &Results) -> Result<String> {
         }
         pairs.push(pair);
     }
-    let context = Context {
-        page,
-        pairs_left_out: results.reviews.len() - pairs.len(),
-        pairs,
-    };
+    let context = Context { page, pairs_left_out: results.reviews.len() - pairs.len(), pairs };
     // The name's ending is what turns escaping on.
     let template = include_str!("report.html");
-    Ok(Environment::new().render_named_str("report.html", template, minijinja::value::Serde(context))?)
+    Ok(Environment::new().render_named_str(
+        "report.html",
+        template,
+        minijinja::value::Serde(context),
+    )?)
 }
 
 /// Each with a number that is its own in the whole page.
 fn flaws_of(results: &Results, pair: usize) -> impl Iterator<Item = (usize, &Flaw)> {
     let verdicts = results.reviews[pair].iter().filter_map(|review| review.verdict());
-    verdicts.flat_map(|verdict| verdict.flaws.clone()).map(|place| (place + 1, &results.flaws[place]))
+    verdicts
+        .flat_map(|verdict| verdict.flaws.clone())
+        .map(|place| (place + 1, &results.flaws[place]))
 }
 
 impl Pair {
     fn new(results: &Results, pair: usize) -> Result<Self> {
         let files = |within: Option<Arm>| -> Result<Vec<File>> {
             let cited = |path: &str| {
-                let here = |(_, flaw): &(_, &Flaw)| flaw.within == within && flaw.quote.path() == path;
+                let here =
+                    |(_, flaw): &(_, &Flaw)| flaw.within == within && flaw.quote.path() == path;
                 flaws_of(results, pair).filter(here).collect_vec()
             };
             let documents = results.bundles(pair, within).map(|bundle| results.store.files(bundle));
             let documents: Vec<_> = documents.flatten_ok().try_collect()?;
             // Of a task's files, only the prompt and what was quoted.
-            let shown = documents.iter().enumerate().filter(|(place, it)| within.is_some() || *place == 0 || !cited(&it.path).is_empty());
+            let shown = documents.iter().enumerate().filter(|(place, it)| {
+                within.is_some() || *place == 0 || !cited(&it.path).is_empty()
+            });
             Ok(shown.map(|(_, document)| File::new(document, &cited(&document.path))).collect())
         };
         let review = |review: &crate::results::Review| {
             let name = results.name(review.reviewer);
             let own = flaws_of(results, pair).filter(|(_, flaw)| flaw.reviewer == review.reviewer);
             let (said, comment) = match &review.outcome {
-                Outcome::Verdict(verdict) => (results.name_vote(verdict.vote), verdict.comment.as_str()),
+                Outcome::Verdict(verdict) => {
+                    (results.name_vote(verdict.vote), verdict.comment.as_str())
+                }
                 Outcome::Skip(skip) => ("skipped", skip.reason()),
             };
-            let refused = Arm::BOTH.into_iter().filter(|&arm| review.verdict().is_some_and(|it| it.unacceptable[arm]));
-            let refused: String = refused.map(|arm| format!("; {} is unacceptable", results.arms()[arm])).collect();
+            let refused = Arm::BOTH
+                .into_iter()
+                .filter(|&arm| review.verdict().is_some_and(|it| it.unacceptable[arm]));
+            let refused: String =
+                refused.map(|arm| format!("; {} is unacceptable", results.arms()[arm])).collect();
             Review {
                 said: shown(&format!("{name}: {said}{refused}")),
                 comment: shown(comment),
@@ -133,11 +144,17 @@ impl Pair {
         };
         let output = |arm| {
             anyhow::Ok(Output {
-                arm: shown(&format!("{} ({arm}), run {}", results.arms()[arm], results.run_of(pair, arm).facts.label)),
+                arm: shown(&format!(
+                    "{} ({arm}), run {}",
+                    results.arms()[arm],
+                    results.run_of(pair, arm).facts.label
+                )),
                 files: files(Some(arm))?,
             })
         };
-        let votes = results.reviews[pair].iter().map(|it| it.verdict().map_or("skipped", |it| results.name_vote(it.vote)));
+        let votes = results.reviews[pair]
+            .iter()
+            .map(|it| it.verdict().map_or("skipped", |it| results.name_vote(it.vote)));
         Ok(Self {
             case: shown(&results.case_of(pair).facts.id),
             votes: shown(&votes.format(", ").to_string()),
@@ -166,12 +183,17 @@ impl File {
         let whole = document.readable();
         let text = &whole[..whole.floor_char_boundary(LONGEST_FILE)];
         let ranges = cited.iter().map(|(number, flaw)| (*number, flaw.quote.range())).collect_vec();
-        let edges = ranges.iter().flat_map(|(_, range)| [range.start, range.end]).chain([0, text.len()]);
+        let edges =
+            ranges.iter().flat_map(|(_, range)| [range.start, range.end]).chain([0, text.len()]);
         let edges = edges.filter(|&edge| text.is_char_boundary(edge)).sorted().dedup();
         let pieces = edges.tuple_windows().map(|(start, end)| Piece {
             text: shown(&text[start..end]),
             is_cited: ranges.iter().any(|(_, range)| range.contains(&start)),
-            starts: ranges.iter().filter(|(_, range)| range.start == start).map(|(number, _)| *number).collect(),
+            starts: ranges
+                .iter()
+                .filter(|(_, range)| range.start == start)
+                .map(|(number, _)| *number)
+                .collect(),
         });
         Self {
             path: shown(&document.path),

@@ -5,10 +5,8 @@ use itertools::Itertools;
 use crate::report::page::{Block, Entry, Line, Page, Table};
 
 pub fn markdown(page: &Page) -> String {
-    let mut parts = vec![
-        format!("## {}", escape(&page.title)),
-        format!("**{}**", escape(&page.conclusion)),
-    ];
+    let mut parts =
+        vec![format!("## {}", escape(&page.title)), format!("**{}**", escape(&page.conclusion))];
     for section in &page.sections {
         parts.extend(section.heading.iter().map(|line| format!("### {}", escape(line))));
         parts.extend(section.blocks.iter().filter_map(|block| match block {
@@ -42,9 +40,14 @@ fn escape(line: &Line) -> String {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         let is_markup = match character {
             '\\' | '`' | '*' | '[' | ']' | '|' | '#' | '~' | '$' => true,
-            '_' => !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)),
+            '_' => {
+                !(before.ends_with(char::is_alphanumeric)
+                    && after.starts_with(char::is_alphanumeric))
+            }
             '-' | '+' => before.is_empty(),
-            '.' | ')' => before.parse::<u32>().is_ok() && (after.is_empty() || after.starts_with(' ')),
+            '.' | ')' => {
+                before.parse::<u32>().is_ok() && (after.is_empty() || after.starts_with(' '))
+            }
             _ => false,
         };
         match character {

@@ -12,8 +12,14 @@ use crate::words::{clip, count, list};
 
 impl JudgeReport {
     /// With no arms, the labels came from elsewhere.
-    pub(super) fn section(&self, extent: Extent, arms: Option<&ByArm<String>>, threshold: Threshold) -> Section {
-        let whose = if self.name == GRADERS && arms.is_some() { " (the source's own grades)" } else { "" };
+    pub(super) fn section(
+        &self,
+        extent: Extent,
+        arms: Option<&ByArm<String>>,
+        threshold: Threshold,
+    ) -> Section {
+        let whose =
+            if self.name == GRADERS && arms.is_some() { " (the source's own grades)" } else { "" };
         let mut section = extent.section(format_args!("Judge {}{whose}: {}", self.name, self.gate));
         let noun = if arms.is_some() { "pair" } else { "item" };
         self.gate_lines(&mut section, noun, threshold);
@@ -26,7 +32,10 @@ impl JudgeReport {
             ));
         }
         if matching.unreadable > 0 {
-            section.warn(format_args!("Its answer on {} could not be read; each is a miss.", count(matching.unreadable, noun)));
+            section.warn(format_args!(
+                "Its answer on {} could not be read; each is a miss.",
+                count(matching.unreadable, noun)
+            ));
         }
         position(&mut section, self.position);
         match self.length.longer_rate {
@@ -46,13 +55,29 @@ impl JudgeReport {
             section.table(&["Judge:", "treatment", "tie", "baseline"], 3, rows);
         }
         if self.disputed_pairs > 0 {
-            section.say(format_args!("It differs from every reviewer on {}:", count(self.disputed_pairs, noun)));
+            section.say(format_args!(
+                "It differs from every reviewer on {}:",
+                count(self.disputed_pairs, noun)
+            ));
         }
         let disputes = self.disputes.iter().map(|dispute| {
             let flaws = dispute.flaws.iter().take(extent.rows(2));
             Entry::new(
-                format_args!("{}: it said {}; reviewers said {}", dispute.case, dispute.judge, list(&dispute.reviewers)),
-                flaws.map(|it| format!("{} on {}: {} “{}”", it.reviewer, it.against, clip(&it.note, 200), clip(&it.quote, 100))),
+                format_args!(
+                    "{}: it said {}; reviewers said {}",
+                    dispute.case,
+                    dispute.judge,
+                    list(&dispute.reviewers)
+                ),
+                flaws.map(|it| {
+                    format!(
+                        "{} on {}: {} “{}”",
+                        it.reviewer,
+                        it.against,
+                        clip(&it.note, 200),
+                        clip(&it.quote, 100)
+                    )
+                }),
             )
         });
         section.list(3, disputes);
@@ -61,7 +86,11 @@ impl JudgeReport {
 
     fn gate_lines(&self, section: &mut Section, noun: &str, threshold: Threshold) {
         let (matching, bar) = (&self.matching, percent(threshold.get()));
-        let who = if matching.single_rater { "the one reviewer names a winner" } else { "reviewers name the same winner" };
+        let who = if matching.single_rater {
+            "the one reviewer names a winner"
+        } else {
+            "reviewers name the same winner"
+        };
         match matching.rate {
             Some(share) => section.say(format_args!(
                 "It matches {} of the {} where {who}: {}.",
@@ -72,12 +101,20 @@ impl JudgeReport {
             None => section.say(format_args!("It judged no {noun} where {who}.")),
         }
         if let Some(confusion) = &self.confusion {
-            for (name, verb, class) in [("positive", "passes", confusion.passes), ("negative", "fails", confusion.fails)] {
+            for (name, verb, class) in
+                [("positive", "passes", confusion.passes), ("negative", "fails", confusion.fails)]
+            {
                 let figure = class.rate.map_or("undefined".to_owned(), rate);
-                section.say(format_args!("True-{name} rate {figure}: it {verb} {} of the {} that people do.", class.matches, class.items));
+                section.say(format_args!(
+                    "True-{name} rate {figure}: it {verb} {} of the {} that people do.",
+                    class.matches, class.items
+                ));
             }
             if confusion.split > 0 {
-                section.say(format_args!("Left out: {} on which people split evenly.", confusion.split));
+                section.say(format_args!(
+                    "Left out: {} on which people split evenly.",
+                    confusion.split
+                ));
             }
             return section.say(format_args!("To pass, both rates must be shown to reach {bar}."));
         }
@@ -107,11 +144,20 @@ impl Report {
             let share = checklist.recall[arm].map_or("-".to_owned(), rate);
             Row::new(&self.arms[arm], [checklist.met.0[arm].to_string(), share])
         });
-        let head = if checklist.planted { ["Arm", "Found", "Recall"] } else { ["Arm", "Met", "As reviewers mark it"] };
+        let head = if checklist.planted {
+            ["Arm", "Found", "Recall"]
+        } else {
+            ["Arm", "Met", "As reviewers mark it"]
+        };
         section.table(&head, 2, rows.into_iter());
         let wrong = checklist.graded_wrongly.iter();
-        let wrong = wrong.map(|it| Row::new(clip(&it.text, 160), [it.false_passes, it.false_fails, it.runs]));
-        section.table(&["Graded wrongly most often", "False passes", "False fails", "Of"], 8, wrong);
+        let wrong = wrong
+            .map(|it| Row::new(clip(&it.text, 160), [it.false_passes, it.false_fails, it.runs]));
+        section.table(
+            &["Graded wrongly most often", "False passes", "False fails", "Of"],
+            8,
+            wrong,
+        );
         section
     }
 }

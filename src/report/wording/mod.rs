@@ -22,8 +22,16 @@ impl Report {
             self.reviewers(extent),
             self.checks(extent),
         ];
-        sections.extend(self.judges.iter().map(|judge| judge.section(extent, Some(&self.arms), self.threshold)));
-        sections.extend([self.checklist(extent), self.graded(extent), self.findings(extent), self.added(extent), self.left_out(extent)]);
+        sections.extend(
+            self.judges.iter().map(|judge| judge.section(extent, Some(&self.arms), self.threshold)),
+        );
+        sections.extend([
+            self.checklist(extent),
+            self.graded(extent),
+            self.findings(extent),
+            self.added(extent),
+            self.left_out(extent),
+        ]);
         sections.retain(|section| !section.blocks.is_empty());
         Page {
             title: Line::new(format_args!(
@@ -51,9 +59,13 @@ impl Report {
             verdicts.tie
         );
         match &preference.winner {
-            _ if verdicts.total() == 0 => "There are no verdicts, so nothing can be said about the arms.".to_owned(),
+            _ if verdicts.total() == 0 => {
+                "There are no verdicts, so nothing can be said about the arms.".to_owned()
+            }
             Some(winner) if *winner == arms.treatment => {
-                format!("Reviewers prefer {winner}, by more than chance explains: {tally}. On quality, keep it.")
+                format!(
+                    "Reviewers prefer {winner}, by more than chance explains: {tally}. On quality, keep it."
+                )
             }
             Some(winner) => format!(
                 "Reviewers prefer the baseline, {winner}, by more than chance explains: {tally}. \
@@ -82,7 +94,12 @@ impl Report {
         if let Some((win_rate, p)) = preference.win_rate.zip(preference.p_value) {
             let pairs = preference.pairs;
             let headline = match win_rate.has_enough_cases() {
-                true => format!("Win rate of {}: {}, {}, over", self.arms.treatment, rate(win_rate), p_value(p)),
+                true => format!(
+                    "Win rate of {}: {}, {}, over",
+                    self.arms.treatment,
+                    rate(win_rate),
+                    p_value(p)
+                ),
                 false => "Too few cases for a win rate:".to_owned(),
             };
             section.say(format_args!(
@@ -93,20 +110,30 @@ impl Report {
                 pairs.baseline
             ));
         }
-        let worse: Vec<_> = self.by_case.iter().filter(|case| case.worse).map(|case| case.case.as_str()).collect();
+        let worse: Vec<_> =
+            self.by_case.iter().filter(|case| case.worse).map(|case| case.case.as_str()).collect();
         if !worse.is_empty() {
             let more = (worse.len() > 5).then_some("more");
-            section.say(format_args!("{} got worse: {}.", count(worse.len(), "case"), list(worse.iter().copied().take(5).chain(more))));
+            section.say(format_args!(
+                "{} got worse: {}.",
+                count(worse.len(), "case"),
+                list(worse.iter().copied().take(5).chain(more))
+            ));
         }
         if self.skips.no_flaws_found > 0 {
             let skips = count(self.skips.no_flaws_found, "review");
-            section.say(format_args!("{skips} found no flaws and gave no verdict; those pairs are not a random sample."));
+            section.say(format_args!(
+                "{skips} found no flaws and gave no verdict; those pairs are not a random sample."
+            ));
         }
         if self.position.flagged {
             section.warn("Reviewers favoured one side of the screen, so their verdicts say less about the outputs.");
         }
         if self.left_out.reviews_not_made > 0 {
-            section.warn(format_args!("Unblinded with {} not made.", count(self.left_out.reviews_not_made, "review")));
+            section.warn(format_args!(
+                "Unblinded with {} not made.",
+                count(self.left_out.reviews_not_made, "review")
+            ));
         }
         section.plot(&["Rate, with its 95% interval", ""], self.intervals());
         section
@@ -119,7 +146,11 @@ impl Report {
             ("Left side wins".to_owned(), self.position.left_rate, Some(0.5)),
         ];
         let judges = self.judges.iter().map(|judge| {
-            (format!("Judge {} matches reviewers", judge.name), judge.matching.rate, Some(self.threshold.get()))
+            (
+                format!("Judge {} matches reviewers", judge.name),
+                judge.matching.rate,
+                Some(self.threshold.get()),
+            )
         });
         let rows = own.into_iter().chain(judges).filter_map(|(name, figure, mark)| {
             let figure = figure.filter(|figure| figure.has_enough_cases())?;
@@ -132,11 +163,16 @@ impl Report {
         let mut section = extent.section("Cases, the treatment's worst first");
         let row = |case: &CaseResult| {
             let verdicts = case.verdicts;
-            let passes = [case.pass_rate.treatment, case.pass_rate.baseline].map(|it| maybe(it, percent));
+            let passes =
+                [case.pass_rate.treatment, case.pass_rate.baseline].map(|it| maybe(it, percent));
             let figures = [
                 format!("{}-{}-{}", verdicts.treatment, verdicts.tie, verdicts.baseline),
                 maybe(case.score, percent),
-                if passes.iter().all(|it| it == MISSING) { MISSING.to_owned() } else { passes.join(" / ") },
+                if passes.iter().all(|it| it == MISSING) {
+                    MISSING.to_owned()
+                } else {
+                    passes.join(" / ")
+                },
             ];
             Row::new(&case.case, figures).with_bar(case.score.map(Bar::lean))
         };
@@ -148,9 +184,14 @@ impl Report {
                 None => groups.push((&case.skill, vec![case])),
             }
         }
-        let heading = |skill: &Option<String>| Row::heading(format_args!("Skill: {}", skill.as_deref().unwrap_or("none named")));
+        let heading = |skill: &Option<String>| {
+            Row::heading(format_args!("Skill: {}", skill.as_deref().unwrap_or("none named")))
+        };
         let rows = groups.iter().flat_map(|(skill, cases)| {
-            (groups.len() > 1).then(|| heading(skill)).into_iter().chain(cases.iter().map(|case| row(case)))
+            (groups.len() > 1)
+                .then(|| heading(skill))
+                .into_iter()
+                .chain(cases.iter().map(|case| row(case)))
         });
         let head = ["Case", "Won-tied-lost", "Score", "Passes, T / B"];
         section.table(&head, 30, rows.collect::<Vec<_>>().into_iter());
@@ -162,7 +203,8 @@ impl Report {
         let rows = self.findings.iter().map(|finding| {
             let mark = if finding.serious { "Serious: " } else { "" };
             let cut = if finding.touches_cut { " (at a cut)" } else { "" };
-            let outcome = finding.outcome.map(|outcome| format!(" [{outcome}]")).unwrap_or_default();
+            let outcome =
+                finding.outcome.map(|outcome| format!(" [{outcome}]")).unwrap_or_default();
             let name = format!("{mark}{}{cut}{outcome}", clip(&finding.note, 160));
             Row::new(name, [finding.runs.treatment, finding.runs.baseline])
         });
@@ -173,7 +215,10 @@ impl Report {
     fn added(&self, extent: Extent) -> Section {
         let mut section = extent.section("New assertions");
         let entries = self.assertions.iter().map(|tested| {
-            Entry::new(format_args!("{}: {}", tested.saved.id, tested.saved.assertion.wording), tested.details())
+            Entry::new(
+                format_args!("{}: {}", tested.saved.id, tested.saved.assertion.wording),
+                tested.details(),
+            )
         });
         section.list(20, entries);
         if !self.assertions.is_empty() {
@@ -189,15 +234,27 @@ impl Labels {
         let mut raters = extent.section("Raters");
         reviewers::agreement(&mut raters, &self.agreement, "item");
         let kappas = self.agreement.kappa.iter().map(|kappa| {
-            Row::new(list(&kappa.raters), [maybe(kappa.value, |it| format!("{it:.3}")), kappa.items.to_string()])
+            Row::new(
+                list(&kappa.raters),
+                [maybe(kappa.value, |it| format!("{it:.3}")), kappa.items.to_string()],
+            )
         });
         raters.table(&["Couple", "Cohen's kappa", "Items"], 0, kappas);
         let judges = self.judges.iter().map(|judge| judge.section(extent, None, self.threshold));
         let gates = self.judges.iter().map(|judge| format!("{}: {}.", judge.name, judge.gate));
-        let agree = self.agreement.percent.map(|it| format!("Raters agree on {} of items.", rate(it)));
-        let alone = if self.items == self.cases { ": each row counts as a case, unless --case groups them" } else { "" };
+        let agree =
+            self.agreement.percent.map(|it| format!("Raters agree on {} of items.", rate(it)));
+        let alone = if self.items == self.cases {
+            ": each row counts as a case, unless --case groups them"
+        } else {
+            ""
+        };
         Page {
-            title: Line::new(format_args!("{} in {}{alone}.", count(self.items, "item"), count(self.cases, "case"))),
+            title: Line::new(format_args!(
+                "{} in {}{alone}.",
+                count(self.items, "item"),
+                count(self.cases, "case")
+            )),
             conclusion: Line::new(agree.into_iter().chain(gates).collect::<Vec<_>>().join(" ")),
             sections: std::iter::once(raters).chain(judges).collect(),
         }

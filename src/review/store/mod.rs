@@ -70,7 +70,8 @@ impl Store {
     pub fn open(path: &Path) -> Result<Self> {
         let db = FORMAT.open(path)?;
         let read = || {
-            let sql = "SELECT id, commitment, min_flaws, asks_guess, brief, packet_for FROM session";
+            let sql =
+                "SELECT id, commitment, min_flaws, asks_guess, brief, packet_for FROM session";
             let mut setups = db.rows(sql, [], |row| {
                 Ok(Setup {
                     id: row.get(0)?,
@@ -193,10 +194,7 @@ impl Store {
             bundles.with_context(|| format!("{reviewer} has no pair {:?}", id.0))?;
         let mut task_files = self.files(Bundle(task))?;
         task_files.extend(self.files(Bundle::ATTACHMENTS)?);
-        let sides = BySide {
-            left: self.files(Bundle(left))?,
-            right: self.files(Bundle(right))?,
-        };
+        let sides = BySide { left: self.files(Bundle(left))?, right: self.files(Bundle(right))? };
         ensure!(
             !(task_files.is_empty() || sides.left.is_empty() || sides.right.is_empty()),
             "{} lacks the files of pair {id}; use a whole copy",
@@ -239,10 +237,7 @@ impl Store {
     pub fn draft(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<Draft> {
         let sql = "SELECT content, seconds FROM draft WHERE reviewer = ? AND pair = ?";
         let mut drafts = self.db.rows(sql, params![reviewer, pair], |row| {
-            Ok(Draft {
-                seconds: row.get(1)?,
-                ..db::json(row, 0)?
-            })
+            Ok(Draft { seconds: row.get(1)?, ..db::json(row, 0)? })
         })?;
         Ok(drafts.pop().unwrap_or_default())
     }

@@ -27,10 +27,7 @@ impl Store {
         let file = disk::beside(path)?;
         let packet = Writer::create(file.path())?;
         let name = &reviewer.name;
-        let setup = Setup {
-            packet_for: Some(name.clone()),
-            ..self.setup.clone()
-        };
+        let setup = Setup { packet_for: Some(name.clone()), ..self.setup.clone() };
         packet.describe(&setup, self.phase()?)?;
         packet.fill(Bundle::ATTACHMENTS, &self.files(Bundle::ATTACHMENTS)?)?;
         packet.seat(reviewer, &self.seats(name)?)?;
@@ -67,7 +64,8 @@ impl Store {
             bail!("it is a session's own file, not a packet");
         };
         ensure!(
-            (&packet.setup.id, &packet.setup.commitment) == (&self.setup.id, &self.setup.commitment),
+            (&packet.setup.id, &packet.setup.commitment)
+                == (&self.setup.id, &self.setup.commitment),
             "it is a packet of another session; collect it into the one that it came from"
         );
         let merge = || {
@@ -132,9 +130,16 @@ fn check_unaltered(ours: &Pair, theirs: &Pair) -> Result<()> {
 }
 
 /// The draft that has been saved more often is the newer, whatever any clock says.
-fn copy_draft(from: &Database, to: &Database, reviewer: &ReviewerName, pair: &PairId) -> Result<()> {
+fn copy_draft(
+    from: &Database,
+    to: &Database,
+    reviewer: &ReviewerName,
+    pair: &PairId,
+) -> Result<()> {
     let sql = "SELECT saves, seconds, content FROM draft WHERE reviewer = ? AND pair = ?";
-    for (saves, seconds, content) in from.tuples::<(u32, f64, String)>(sql, params![reviewer, pair])? {
+    for (saves, seconds, content) in
+        from.tuples::<(u32, f64, String)>(sql, params![reviewer, pair])?
+    {
         to.run(
             "INSERT INTO draft VALUES (?1, ?2, ?3, ?4, ?5)
              ON CONFLICT DO UPDATE SET saves = ?3, seconds = ?4, content = ?5 WHERE saves < ?3",

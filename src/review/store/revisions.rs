@@ -141,14 +141,8 @@ impl Store {
                 None => bail!("a skip needs a reason"),
             },
             choice => {
-                let unacceptable = BySide {
-                    left: row.get(9)?,
-                    right: row.get(10)?,
-                };
-                let remarks = Remarks {
-                    comment,
-                    unacceptable,
-                };
+                let unacceptable = BySide { left: row.get(9)?, right: row.get(10)? };
+                let remarks = Remarks { comment, unacceptable };
                 let (flaws, minimum) = (self.flaws(number)?, self.setup.min_flaws);
                 Decision::Verdict(Verdict::new(choice.parse()?, flaws, remarks, minimum)?)
             }

@@ -12,16 +12,14 @@ use crate::input::{Entry, Kind, Tree};
 use crate::sources::listing::{CaseKey, Part, Task};
 
 /// The flat layout names a case's files `eval-3-output.md`, `eval-3-grading.json` and so on.
-const ROLES: [&str; 7] = ["output", "response", "grading", "config", "timing", "metrics", "transcript"];
+const ROLES: [&str; 7] =
+    ["output", "response", "grading", "config", "timing", "metrics", "transcript"];
 
 pub fn list(tree: &Arc<Tree>, arm: &str, path: &Path) -> Result<Vec<Part>> {
     let entries = tree.list(path)?;
     let label = path.file_name().unwrap_or_default().to_string_lossy();
-    let part = |case: String, read| Part {
-        case: CaseKey::Id(case),
-        arm: Some(arm.to_owned()),
-        read,
-    };
+    let part =
+        |case: String, read| Part { case: CaseKey::Id(case), arm: Some(arm.to_owned()), read };
     let whole_folder = |case: String, path: &Path, origin: String| {
         let (folder, arm) = (Folder::new(tree, path, origin), arm.to_owned());
         part(case, Box::new(move |task| folder.read_runs(&arm, task)))
@@ -35,7 +33,10 @@ pub fn list(tree: &Arc<Tree>, arm: &str, path: &Path) -> Result<Vec<Part>> {
         let folder = Folder::new(tree, &above, case.clone());
         let task = Part {
             arm: None,
-            ..part(case.clone(), Box::new(move |task| folder.read_task(&about, task).map(|()| Vec::new())))
+            ..part(
+                case.clone(),
+                Box::new(move |task| folder.read_task(&about, task).map(|()| Vec::new())),
+            )
         };
         return Ok(vec![task, whole_folder(case, path, label.into_owned())]);
     }

@@ -77,14 +77,20 @@ fn list_runs(tree: &Arc<Tree>, root: &Path, request: &Request) -> Result<Option<
 /// The folders here, if any is named as arms are.
 fn arm_folders<'a>(entries: &'a [Entry], request: &Request) -> Vec<(&'a str, &'a Path)> {
     let flags = [&request.treatment, &request.baseline].into_iter().flatten();
-    let is_arm = |name: &str| arms::is_usual(name) || flags.clone().any(|flag| fold(flag) == fold(name));
+    let is_arm =
+        |name: &str| arms::is_usual(name) || flags.clone().any(|flag| fold(flag) == fold(name));
     let all = folders(entries).filter(|entry| entry.name != "evals").collect_vec();
     // Among many folders, one with such a name is a case about arms.
     let is_by_arm = all.len() <= 8 && all.iter().any(|entry| is_arm(&entry.name));
     all.iter().filter(|_| is_by_arm).map(|entry| (&*entry.name, &*entry.path)).collect()
 }
 
-fn arms_in(tree: &Arc<Tree>, root: &Path, arms: &[(&str, &Path)], request: &Request) -> Result<Listing> {
+fn arms_in(
+    tree: &Arc<Tree>,
+    root: &Path,
+    arms: &[(&str, &Path)],
+    request: &Request,
+) -> Result<Listing> {
     let mut listing = Listing::default();
     for (name, folder) in arms {
         listing.parts.extend(arm::list(tree, name, folder)?);
@@ -95,13 +101,16 @@ fn arms_in(tree: &Arc<Tree>, root: &Path, arms: &[(&str, &Path)], request: &Requ
 }
 
 fn find_cases_file(listing: &mut Listing, root: &Path, first_task: &Task, request: &Request) {
-    if let (None, Some(CaseKey::Id(id))) = (&request.cases, listing.parts.first().map(|part| &part.case)) {
+    if let (None, Some(CaseKey::Id(id))) =
+        (&request.cases, listing.parts.first().map(|part| &part.case))
+    {
         let (file, warnings) = CasesFile::find(root, id, first_task);
         listing.cases_file = file;
         listing.warnings.extend(warnings);
     }
     let benchmark = crate::input::json::read::<serde_json::Value>(&root.join("benchmark.json"));
-    let skill = benchmark.ok().and_then(|it| crate::input::cell_text(&it["metadata"]["skill_name"]));
+    let skill =
+        benchmark.ok().and_then(|it| crate::input::cell_text(&it["metadata"]["skill_name"]));
     listing.skills.extend(skill);
 }
 
@@ -128,7 +137,9 @@ fn list_files(
 
 /// The sets of results further down.
 fn below(tree: &Arc<Tree>, entries: &[Entry], request: &Request) -> Vec<PathBuf> {
-    let mut pending = folders(entries).map(|entry| (entry.path.clone(), 1)).collect::<std::collections::VecDeque<_>>();
+    let mut pending = folders(entries)
+        .map(|entry| (entry.path.clone(), 1))
+        .collect::<std::collections::VecDeque<_>>();
     let mut found = Vec::new();
     for _ in 0..MOST_FOLDERS {
         let Some((folder, depth)) = pending.pop_front() else { break };
@@ -136,7 +147,9 @@ fn below(tree: &Arc<Tree>, entries: &[Entry], request: &Request) -> Vec<PathBuf>
         let result = entries.iter().find(|entry| entry.name == formats::plugin_eval::FILE_NAME);
         if let Some(result) = result {
             found.push(result.path.clone());
-        } else if !arm_folders(&entries, request).is_empty() || workspace::looks_like(tree, &entries) {
+        } else if !arm_folders(&entries, request).is_empty()
+            || workspace::looks_like(tree, &entries)
+        {
             found.push(folder);
         } else if depth < DEEPEST {
             pending.extend(folders(&entries).map(|entry| (entry.path.clone(), depth + 1)));
@@ -154,7 +167,9 @@ fn describe(entries: &[Entry]) -> String {
     match entries.len() {
         0 => "nothing".to_owned(),
         1..=6 => words::list(entries.iter().map(|entry| &entry.name)),
-        all => format!("{} and {} more", entries.iter().take(5).map(|it| &it.name).join(", "), all - 5),
+        all => {
+            format!("{} and {} more", entries.iter().take(5).map(|it| &it.name).join(", "), all - 5)
+        }
     }
 }
 

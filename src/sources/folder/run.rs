@@ -52,11 +52,7 @@ pub struct Folder {
 
 impl Folder {
     pub fn new(tree: &Arc<Tree>, path: &Path, origin: String) -> Self {
-        Self {
-            tree: Arc::clone(tree),
-            path: path.to_owned(),
-            origin,
-        }
+        Self { tree: Arc::clone(tree), path: path.to_owned(), origin }
     }
 
     /// From the entries of a case's folder.
@@ -75,7 +71,8 @@ impl Folder {
         {
             task.fill(task_of(&metadata));
         }
-        let is_prompt = |entry: &&Entry| entry.kind == Kind::File && PROMPTS.contains(&&*entry.name);
+        let is_prompt =
+            |entry: &&Entry| entry.kind == Kind::File && PROMPTS.contains(&&*entry.name);
         if let (None, Some(file)) = (&task.prompt, entries.iter().find(is_prompt)) {
             task.prompt = Some(read_text(&file.path)?.trim().to_owned());
         }
@@ -90,7 +87,8 @@ impl Folder {
         if let Some(nested) = nested.map(|place| entries.remove(place)) {
             entries = overlay(entries, self.tree.list(&nested.path)?);
         }
-        let is_run = |entry: &mut Entry| entry.kind == Kind::Folder && run_label(&entry.name).is_some();
+        let is_run =
+            |entry: &mut Entry| entry.kind == Kind::Folder && run_label(&entry.name).is_some();
         let mut runs = entries.extract_if(.., is_run).collect_vec();
         if runs.is_empty() {
             return Ok(vec![self.read_run(entries, arm, task)?]);
@@ -114,16 +112,23 @@ impl Folder {
         let mut timing = self.record(&entries, TIMING, task);
         let config = self.record(&entries, CONFIG, task).filter(is_about_run);
         let is_record = |name: &str| {
-            [METADATA, GRADING, TIMING].contains(&name) || PROMPTS.contains(&name) || name == CONFIG && config.is_some()
+            [METADATA, GRADING, TIMING].contains(&name)
+                || PROMPTS.contains(&name)
+                || name == CONFIG && config.is_some()
         };
         let (outputs, rest): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_outputs);
-        let rest = rest.into_iter().filter(|entry| !is_record(&entry.name) && entry.name != "inputs");
+        let rest =
+            rest.into_iter().filter(|entry| !is_record(&entry.name) && entry.name != "inputs");
         let (mut files, mut logs) = match outputs.first() {
             Some(outputs) => {
-                let is_log = |entry: &Entry| entry.kind == Kind::File && transcript::may_be_log(&entry.name);
+                let is_log =
+                    |entry: &Entry| entry.kind == Kind::File && transcript::may_be_log(&entry.name);
                 let logs = rest.filter(is_log).map(|entry| self.tree.read(&[entry]));
                 // A log too long to read costs only the checks that are made on it.
-                (self.tree.read(&self.tree.files(&outputs.path)?)?, logs.flatten().flatten().collect())
+                (
+                    self.tree.read(&self.tree.files(&outputs.path)?)?,
+                    logs.flatten().flatten().collect(),
+                )
             }
             None => (self.tree.read(&self.tree.flatten(rest.collect())?)?, Vec::new()),
         };
@@ -147,12 +152,14 @@ impl Folder {
                 source_id: cell_text(&config["eval_id"]),
                 ..Task::of_prompt(fields::prose(&config["prompt"]))
             });
-            attempt.trace.handed = items(&config["skill_files"]).iter().filter_map(cell_text).collect();
+            attempt.trace.handed =
+                items(&config["skill_files"]).iter().filter_map(cell_text).collect();
             attempt.trace.cut_off |= reached_limit(config);
         }
         let graded_timing = grading.as_ref().map(|grading| &grading["timing"]);
         let costs = [timing.as_ref(), config.as_ref(), graded_timing].into_iter().flatten();
-        attempt.cost = costs.map(fields::cost).chain([attempt.cost]).fold(Cost::default(), Cost::or);
+        attempt.cost =
+            costs.map(fields::cost).chain([attempt.cost]).fold(Cost::default(), Cost::or);
         attempt.grades = grading.as_ref().map_or_else(|| shared_grades(task, arm), fields::grades);
         if let (true, Some(grading)) = (attempt.grades.is_empty(), &grading) {
             attempt.score = fields::number(&grading["summary"]["pass_rate"]);
@@ -196,7 +203,9 @@ fn is_about_run(config: &Value) -> bool {
 fn reached_limit(config: &Value) -> bool {
     let written = config["output_tokens"].as_u64();
     fields::is_length_stop(first(config, &["stop_reason", "finish_reason"]))
-        || written.is_some_and(|written| written >= 1024 && written.is_power_of_two() || config["max_tokens"] == written)
+        || written.is_some_and(|written| {
+            written >= 1024 && written.is_power_of_two() || config["max_tokens"] == written
+        })
 }
 
 /// From a case's one grades file, which has a list or an entry for each arm.
@@ -205,7 +214,8 @@ fn shared_grades(task: &Task, arm: &str) -> Vec<Grade> {
         return Vec::new();
     };
     let is_own = |run: &&Value| {
-        let name = first(run, &["configuration", "config", "arm", "variant", "run_id", "name"]).as_str();
+        let name =
+            first(run, &["configuration", "config", "arm", "variant", "run_id", "name"]).as_str();
         name.is_some_and(|name| name == arm || name.ends_with(&format!("-{arm}")))
     };
     let own = file.get(arm).or(items(&file["runs"]).iter().find(is_own));

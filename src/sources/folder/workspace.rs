@@ -63,7 +63,8 @@ pub fn list(tree: &Arc<Tree>, mut entries: Vec<Entry>) -> Result<Option<(Listing
         }
         if listing.parts.len() > parts_before {
             let folder = Folder::new(tree, &case.path, case.name.clone());
-            let own: Vec<_> = entries.into_iter().filter(|it| run::is_about_case(&it.name)).collect();
+            let own: Vec<_> =
+                entries.into_iter().filter(|it| run::is_about_case(&it.name)).collect();
             first_task.get_or_insert_with(|| {
                 let mut task = Task::default();
                 // Whatever is wrong with it is said when the case is read.

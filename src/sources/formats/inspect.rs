@@ -46,7 +46,8 @@ pub fn archive(path: &Path, bytes: &[u8]) -> Result<Option<Listing>> {
         };
         read().with_context(|| name.to_owned())
     };
-    let header = ["header.json", "_journal/start.json"].iter().find_map(|name| members.get_key_value(*name));
+    let header =
+        ["header.json", "_journal/start.json"].iter().find_map(|name| members.get_key_value(*name));
     let Some((name, &index)) = header else {
         return Ok(None);
     };
@@ -74,22 +75,28 @@ fn start(header: &Value) -> Listing {
 
 fn add(listing: &mut Listing, path: &Path, sample: &Value) {
     let resolve = |text: String| {
-        let attached = text.strip_prefix("attachment://").and_then(|hash| sample["attachments"][hash].as_str());
+        let attached = text
+            .strip_prefix("attachment://")
+            .and_then(|hash| sample["attachments"][hash].as_str());
         attached.map(str::to_owned).unwrap_or(text)
     };
     let choice = &sample["output"]["choices"][0];
-    let answer = fields::prose(&sample["output"]["completion"]).or_else(|| transcript::chat::text_of(&choice["message"]["content"]));
+    let answer = fields::prose(&sample["output"]["completion"])
+        .or_else(|| transcript::chat::text_of(&choice["message"]["content"]));
     let output = match cell_text(&sample["error"]["message"]) {
         Some(error) => Output::Failed(error),
         None => fields::text_output(&answer.map(resolve).unwrap_or_default()),
     };
-    let total = |usage: &Value, field| entries(usage).filter_map(|(_, usage)| usage[field].as_f64()).reduce(|a, b| a + b);
+    let total = |usage: &Value, field| {
+        entries(usage).filter_map(|(_, usage)| usage[field].as_f64()).reduce(|a, b| a + b)
+    };
     // The usage of a sample includes its grader's.
     let own = |field| {
         let grader = sample["role_usage"]["grader"][field].as_f64().unwrap_or(0.0);
         total(&sample["model_usage"], field).map(|all| all - grader).filter(|own| *own > 0.0)
     };
-    let scores = entries(&sample["scores"]).filter_map(|(name, score)| Some((name.to_owned(), value_of(&score["value"])?)));
+    let scores = entries(&sample["scores"])
+        .filter_map(|(name, score)| Some((name.to_owned(), value_of(&score["value"])?)));
     let id = cell_text(&sample["id"]);
     let mut attempt = Attempt {
         label: cell_text(&sample["epoch"]),
@@ -99,7 +106,10 @@ fn add(listing: &mut Listing, path: &Path, sample: &Value) {
             seconds: sample["total_time"].as_f64(),
             usd: own("total_cost"),
         },
-        ..Attempt::new(format!("{}, sample {} epoch {}", path.display(), sample["id"], sample["epoch"]), output)
+        ..Attempt::new(
+            format!("{}, sample {} epoch {}", path.display(), sample["id"], sample["epoch"]),
+            output,
+        )
     };
     attempt.trace.cut_off = fields::is_length_stop(&choice["stop_reason"]);
     let task = Task {
@@ -116,6 +126,7 @@ fn value_of(score: &Value) -> Option<f64> {
         Some("C") => Some(1.0),
         Some("P") => Some(0.5),
         Some("I" | "N") => Some(0.0),
-        _ => fields::number(score).or_else(|| mean(entries(score).filter_map(|(_, part)| value_of(part)))),
+        _ => fields::number(score)
+            .or_else(|| mean(entries(score).filter_map(|(_, part)| value_of(part)))),
     }
 }

@@ -25,18 +25,23 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
     for row in table.rows() {
         let item = object(row, &columns);
         let metadata = decoded(&item["metadata"]);
-        let arm = cell_text(first(&item, &["experimentName", "experimentId"])).or(cell_text(&metadata["experiment_run_name"]));
+        let arm = cell_text(first(&item, &["experimentName", "experimentId"]))
+            .or(cell_text(&metadata["experiment_run_name"]));
         let output = match item["level"] == "ERROR" {
-            true => Output::Failed(cell_text(&item["statusMessage"]).unwrap_or("the run failed".to_owned())),
+            true => Output::Failed(
+                cell_text(&item["statusMessage"]).unwrap_or("the run failed".to_owned()),
+            ),
             false => fields::returned(&decoded(&item["output"])),
         };
-        let latest = scored.iter().filter_map(|&&(_, name)| Some((name, items(&item[name]).last()?)));
+        let latest =
+            scored.iter().filter_map(|&&(_, name)| Some((name, items(&item[name]).last()?)));
         let attempt = Attempt {
             scores: [listed_scores(&item["scores"]), scores(latest)].concat(),
             ..Attempt::new(row.place(), output)
         };
         let task = Task {
-            source_id: cell_text(&item["experimentItemId"]).or(cell_text(&metadata["dataset_item_id"])),
+            source_id: cell_text(&item["experimentItemId"])
+                .or(cell_text(&metadata["dataset_item_id"])),
             expected: fields::prose(&item["expectedOutput"]),
             ..Task::of_prompt(fields::prompt(&decoded(&item["input"])))
         };

@@ -11,15 +11,19 @@ use crate::sources::listing::{Attempt, Listing, Task};
 
 pub fn rows(table: &Table) -> Result<Option<Listing>> {
     let [plural, singular, outputs, reference, feedback] =
-        ["inputs.", "input.", "outputs.", "reference.", "feedback."].map(|prefix| columns_under(table, prefix));
+        ["inputs.", "input.", "outputs.", "reference.", "feedback."]
+            .map(|prefix| columns_under(table, prefix));
     let inputs = [plural, singular].concat();
     if inputs.is_empty() || outputs.is_empty() {
         return Ok(None);
     }
-    let (example, error, time) = (table.column("example_id")?, table.column("error")?, table.column("execution_time")?);
+    let (example, error, time) =
+        (table.column("example_id")?, table.column("error")?, table.column("execution_time")?);
     let mut listing = Listing::default();
     for row in table.rows() {
-        let output = row.text(error).map_or_else(|| fields::returned(&object(row, &outputs)), Output::Failed);
+        let output = row
+            .text(error)
+            .map_or_else(|| fields::returned(&object(row, &outputs)), Output::Failed);
         let mut attempt = Attempt::new(row.place(), output);
         attempt.scores = scores(entries(&object(row, &feedback)));
         attempt.cost.seconds = row.number(time)?;

@@ -26,8 +26,14 @@ use crate::input::{Column, Table, decode, is_archive, name_of, read_bytes};
 /// Formats that are one JSON document, and those that are rows.
 const DOCUMENTS: [fn(&Path, &Value) -> Result<Option<Listing>>; 4] =
     [promptfoo::document, plugin_eval::document, inspect::document, opik::document];
-const TABLES: [fn(&Table) -> Result<Option<Listing>>; 6] =
-    [promptfoo::rows, promptfoo::csv, langfuse::rows, braintrust::rows, langsmith::rows, opik::rows];
+const TABLES: [fn(&Table) -> Result<Option<Listing>>; 6] = [
+    promptfoo::rows,
+    promptfoo::csv,
+    langfuse::rows,
+    braintrust::rows,
+    langsmith::rows,
+    opik::rows,
+];
 
 /// The forms that results come in, the fullest first.
 const EXTENSIONS: [&str; 7] = ["eval", "json", "jsonl", "ndjson", "xlsx", "csv", "tsv"];
@@ -50,7 +56,10 @@ enum Content {
 
 /// A file that the user named, so one that cannot be read is an error.
 pub fn list(path: &Path, request: &Request) -> Result<Option<Listing>> {
-    if request.paths.len() > 1 && !may_hold_results(path) && path.extension().is_some_and(|it| it == "md" || it == "txt") {
+    if request.paths.len() > 1
+        && !may_hold_results(path)
+        && path.extension().is_some_and(|it| it == "md" || it == "txt")
+    {
         let answer = super::fields::text_output(&crate::input::read_text(path)?);
         return Ok(Some(lone_run(Task::default(), Attempt::new(name_of(path), answer))));
     }
@@ -71,8 +80,15 @@ pub fn list(path: &Path, request: &Request) -> Result<Option<Listing>> {
 pub fn list_among_others(path: &Path, request: &Request) -> Result<Option<Listing>> {
     match load(path, request) {
         Ok(Content::Results(listing)) => Ok(Some(listing)),
-        Ok(Content::Rows(table)) if table::has_runs(&table, request) => table::read(&table, request).map(Some),
-        Err(error) if path.extension().is_some_and(|it| it == "eval") || path.ends_with(plugin_eval::FILE_NAME) => Err(error),
+        Ok(Content::Rows(table)) if table::has_runs(&table, request) => {
+            table::read(&table, request).map(Some)
+        }
+        Err(error)
+            if path.extension().is_some_and(|it| it == "eval")
+                || path.ends_with(plugin_eval::FILE_NAME) =>
+        {
+            Err(error)
+        }
         _ => Ok(None),
     }
 }
@@ -123,7 +139,9 @@ fn load_json(path: &Path, text: String) -> Result<Content> {
             }
         }
     }
-    let is_row = |value: &Value| value.get("arm").is_some() || value.get("output").is_some_and(Value::is_string);
+    let is_row = |value: &Value| {
+        value.get("arm").is_some() || value.get("output").is_some_and(Value::is_string)
+    };
     if !values.iter().any(|located| is_row(&located.value))
         && let Some(told) = transcript::of_text(&text)
     {
@@ -137,7 +155,9 @@ fn load_json(path: &Path, text: String) -> Result<Content> {
 fn unwrap_page(mut page: Located) -> Vec<Located> {
     for key in ["data", "events", "rows"] {
         let has_rows = page.value[key][0].is_object() && page.value.get("output").is_none();
-        if let (true, Some(Value::Array(rows))) = (has_rows, page.value.get_mut(key).filter(|_| has_rows).map(Value::take)) {
+        if let (true, Some(Value::Array(rows))) =
+            (has_rows, page.value.get_mut(key).filter(|_| has_rows).map(Value::take))
+        {
             return rows.into_iter().map(|value| Located { line: page.line, value }).collect();
         }
     }
@@ -161,7 +181,9 @@ fn columns_under<'a>(table: &'a Table, prefix: &str) -> Vec<(Column, &'a str)> {
 /// Those cells of a row as one object.
 fn object(row: crate::input::Row, columns: &[(Column, &str)]) -> Value {
     let cells = columns.iter().filter(|(column, _)| row.text(*column).is_some());
-    Value::Object(cells.map(|&(column, name)| (name.to_owned(), row.nested(column).into_owned())).collect())
+    Value::Object(
+        cells.map(|&(column, name)| (name.to_owned(), row.nested(column).into_owned())).collect(),
+    )
 }
 
 /// Named scores, from `(name, value)`.

@@ -15,7 +15,9 @@ use crate::study::Cost;
 
 pub fn document(path: &Path, export: &Value) -> Result<Option<Listing>> {
     let rows = items(&export["items"]);
-    if export.get("experiment").is_none() || rows.iter().all(|item| item.get("dataset_item_id").is_none()) {
+    if export.get("experiment").is_none()
+        || rows.iter().all(|item| item.get("dataset_item_id").is_none())
+    {
         return Ok(None);
     }
     let mut listing = Listing::default();
@@ -35,8 +37,11 @@ pub fn document(path: &Path, export: &Value) -> Result<Option<Listing>> {
 
 /// A dataset item holds the expected output beside the inputs.
 fn task(id: Option<String>, item: &Value) -> Task {
-    let is_expected = |name: &str| ["expected", "reference", "ground_truth"].iter().any(|it| name.starts_with(it));
-    let (expected, inputs): (Vec<_>, Vec<_>) = entries(item).filter(|(name, _)| *name != "id").partition(|(name, _)| is_expected(name));
+    let is_expected = |name: &str| {
+        ["expected", "reference", "ground_truth"].iter().any(|it| name.starts_with(it))
+    };
+    let (expected, inputs): (Vec<_>, Vec<_>) =
+        entries(item).filter(|(name, _)| *name != "id").partition(|(name, _)| is_expected(name));
     Task {
         source_id: id,
         expected: fields::named_inputs(expected),
@@ -63,10 +68,12 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
         let prefix = if arm == UNNAMED { String::new() } else { format!("{arm}.") };
         let under = |field: &str| columns_under(table, &format!("{prefix}{field}"));
         let column = |field: &str| table.column(&format!("{prefix}{field}"));
-        let (mut outputs, feedback) = ([under("output."), under("evaluation_task.")].concat(), under("feedback_scores."));
+        let (mut outputs, feedback) =
+            ([under("output."), under("evaluation_task.")].concat(), under("feedback_scores."));
         // CSV also spreads a nested value over columns of its own.
         outputs.retain(|(_, key)| !key.contains('.'));
-        let (duration, tokens, usd) = (column("duration")?, column("usage.total_tokens")?, column("total_estimated_cost")?);
+        let (duration, tokens, usd) =
+            (column("duration")?, column("usage.total_tokens")?, column("total_estimated_cost")?);
         for row in table.rows() {
             let feedback = present(row, &feedback);
             let attempt = Attempt {
@@ -86,7 +93,9 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
 
 /// Opik writes a missing value as `-` or `undefined`.
 fn present(row: Row, columns: &[(Column, &str)]) -> Value {
-    let is_present = |(column, _): &&(Column, &str)| row.text(*column).is_some_and(|text| text != "-" && text != "undefined");
+    let is_present = |(column, _): &&(Column, &str)| {
+        row.text(*column).is_some_and(|text| text != "-" && text != "undefined")
+    };
     let present = columns.iter().filter(is_present).copied().collect_vec();
     if present.is_empty() { Value::Null } else { object(row, &present) }
 }

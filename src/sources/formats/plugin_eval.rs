@@ -17,11 +17,17 @@ pub const FILE_NAME: &str = "aggregate-result.json";
 
 pub fn document(path: &Path, result: &Value) -> Result<Option<Listing>> {
     let cases = items(&result["cases"]);
-    if result.get("schemaVersion").is_none() || cases.iter().all(|case| case.get("arms").is_none()) {
+    if result.get("schemaVersion").is_none() || cases.iter().all(|case| case.get("arms").is_none())
+    {
         return Ok(None);
     }
     let plugins = items(&result["suite"]["plugins"]).iter();
-    let evals = path.canonicalize()?.ancestors().find(|it| it.ends_with("results")).and_then(Path::parent).map(CasesFile::target);
+    let evals = path
+        .canonicalize()?
+        .ancestors()
+        .find(|it| it.ends_with("results"))
+        .and_then(Path::parent)
+        .map(CasesFile::target);
     let mut listing = Listing {
         skills: plugins.filter_map(|plugin| cell_text(&plugin["name"])).collect(),
         cases_file: evals.transpose()?,
@@ -56,20 +62,29 @@ pub fn document(path: &Path, result: &Value) -> Result<Option<Listing>> {
 fn attempt(origin: String, case: &Value, run: &Value) -> Attempt {
     let (mut files, mut answer, mut trace) = (Vec::<Document>::new(), None, None);
     for result in items(&run["graders"]) {
-        let grader = items(&case["graders"]).iter().find(|it| it["name"] == result["name"] && it["type"] == "llm");
+        let grader = items(&case["graders"])
+            .iter()
+            .find(|it| it["name"] == result["name"] && it["type"] == "llm");
         let Some((grader, evidence)) = grader.zip(result["evidence"].as_str()) else {
             continue;
         };
         let focus = &grader["config"]["focus"];
         match (focus.as_str(), focus["path"].as_str()) {
-            (_, Some(path)) if files.iter().all(|file| file.path != path) => files.push(Document::new(path, evidence)),
+            (_, Some(path)) if files.iter().all(|file| file.path != path) => {
+                files.push(Document::new(path, evidence))
+            }
             (Some("trace"), _) => trace = Some(evidence.to_owned()),
-            (Some("last_message") | None, None) => answer = Some(Document::new("answer.md", evidence)),
+            (Some("last_message") | None, None) => {
+                answer = Some(Document::new("answer.md", evidence))
+            }
             _ => {}
         }
     }
     // The result names the path, so it is opened only if it is what a kept trace is called.
-    let kept = run["tracePath"].as_str().map(Path::new).filter(|path| path.ends_with("trace.jsonl") && path.is_file());
+    let kept = run["tracePath"]
+        .as_str()
+        .map(Path::new)
+        .filter(|path| path.ends_with("trace.jsonl") && path.is_file());
     let trace = trace.or_else(|| read_text(kept?).ok());
     let told = trace.as_deref().and_then(transcript::of_text);
     match (answer, told.as_ref().map(|told| &told.output)) {
@@ -79,7 +94,8 @@ fn attempt(origin: String, case: &Value, run: &Value) -> Attempt {
     }
     let scored = items(&run["graders"]).iter().filter(|result| result["scored"] != false);
     let grade = |result: &Value| {
-        let threw = result["explanation"].as_str().is_some_and(|why| why.starts_with("grader threw:"));
+        let threw =
+            result["explanation"].as_str().is_some_and(|why| why.starts_with("grader threw:"));
         Some(Grade {
             text: cell_text(&result["name"])?,
             passed: result["passed"].as_bool().filter(|_| !threw),
@@ -93,7 +109,10 @@ fn attempt(origin: String, case: &Value, run: &Value) -> Attempt {
             seconds: run["durationSeconds"].as_f64(),
             usd: run["costUsd"].as_f64(),
         },
-        ..Attempt::new(origin, cell_text(&run["error"]).map_or(Output::Files(files), Output::Failed))
+        ..Attempt::new(
+            origin,
+            cell_text(&run["error"]).map_or(Output::Files(files), Output::Failed),
+        )
     };
     attempt.trace.logs.extend(trace.map(|trace| Document::new("trace.jsonl", trace)));
     attempt

@@ -47,7 +47,8 @@ pub fn document(path: &Path, file: &Value) -> Result<Option<Listing>> {
     }
     let places = (1..).map(|number| format!("{}, result {number}", path.display()));
     let mut listing = read(places.zip(rows.iter().cloned()).collect());
-    let configs = ["promptfooconfig.yaml", "promptfooconfig.yml"].map(|name| path.with_file_name(name));
+    let configs =
+        ["promptfooconfig.yaml", "promptfooconfig.yml"].map(|name| path.with_file_name(name));
     listing.cases_file = configs.iter().find_map(|config| CasesFile::target(config).ok());
     Ok(Some(listing))
 }
@@ -64,9 +65,13 @@ fn read(mut rows: Vec<(String, Value)>) -> Listing {
     rows.sort_by_key(|(_, row)| (row["testIdx"].as_u64(), row["promptIdx"].as_u64()));
     let setting = |row: &Value| Setting {
         prompt: cell_text(&row["prompt"]["label"]).unwrap_or_default(),
-        provider: ["label", "id"].iter().find_map(|key| cell_text(&row["provider"][key])).unwrap_or_default(),
+        provider: ["label", "id"]
+            .iter()
+            .find_map(|key| cell_text(&row["provider"][key]))
+            .unwrap_or_default(),
     };
-    let settings: BTreeMap<_, _> = rows.iter().map(|(_, row)| (row["promptIdx"].as_u64(), setting(row))).collect();
+    let settings: BTreeMap<_, _> =
+        rows.iter().map(|(_, row)| (row["promptIdx"].as_u64(), setting(row))).collect();
     let mut listing = Listing::default();
     let names = name_arms(&settings.values().cloned().collect_vec(), &mut listing);
     let arms: BTreeMap<_, _> = settings.keys().zip(names).collect();
@@ -106,17 +111,16 @@ impl Cases {
                 _ => description,
             }
         });
-        let task = Task {
-            source_id: description,
-            ..Task::of_prompt(prompt)
-        };
+        let task = Task { source_id: description, ..Task::of_prompt(prompt) };
         (id, task)
     }
 }
 
 /// Names that begin with `_` are promptfoo's own.
 pub fn prompt_of_vars<'a>(vars: impl Iterator<Item = (&'a str, &'a Value)>) -> Option<String> {
-    fields::named_inputs(vars.filter(|(name, _)| !name.starts_with('_')).sorted_by_key(|(name, _)| *name))
+    fields::named_inputs(
+        vars.filter(|(name, _)| !name.starts_with('_')).sorted_by_key(|(name, _)| *name),
+    )
 }
 
 fn attempt(origin: &str, row: &Value) -> Attempt {
@@ -124,7 +128,9 @@ fn attempt(origin: &str, row: &Value) -> Attempt {
     // `error` is also set when an assertion merely fails.
     let has_failed = row["failureReason"] == 2 || response["output"].is_null();
     let output = match &response["output"] {
-        _ if has_failed => Output::Failed(cell_text(&row["error"]).unwrap_or("no output".to_owned())),
+        _ if has_failed => {
+            Output::Failed(cell_text(&row["error"]).unwrap_or("no output".to_owned()))
+        }
         Value::String(text) => fields::text_output(without_thinking(text)),
         other => fields::output(other),
     };
@@ -142,7 +148,10 @@ fn attempt(origin: &str, row: &Value) -> Attempt {
         cost: Cost {
             tokens: usage.iter().find_map(|usage| fields::tokens(usage, &["total"])),
             // The time of a cached or failed call is not the model's.
-            seconds: row["latencyMs"].as_f64().filter(|_| !has_failed && response["cached"] != true).map(|ms| ms / 1000.0),
+            seconds: row["latencyMs"]
+                .as_f64()
+                .filter(|_| !has_failed && response["cached"] != true)
+                .map(|ms| ms / 1000.0),
             usd: row["cost"].as_f64().filter(|usd| *usd > 0.0),
         },
         ..Attempt::new(origin, output)
@@ -172,39 +181,44 @@ fn without_thinking(text: &str) -> &str {
 /// Headers repeat, so each arm is read by position: its output, then `Status` and `Score`.
 pub fn csv(table: &Table) -> Result<Option<Listing>> {
     let columns = table.columns().collect_vec();
-    let arm = |(place, ((output, header), (status, name), (score, _))): (usize, ((_, &str), (_, &str), (_, &str)))| {
+    let arm = |(place, ((output, header), (status, name), (score, _))): (
+        usize,
+        ((_, &str), (_, &str), (_, &str)),
+    )| {
         let (provider, prompt) = header.strip_prefix('[')?.split_once("] ")?;
-        let setting = Setting {
-            prompt: prompt.to_owned(),
-            provider: provider.to_owned(),
-        };
+        let setting = Setting { prompt: prompt.to_owned(), provider: provider.to_owned() };
         name.eq_ignore_ascii_case("status").then_some((place, setting, [output, status, score]))
     };
     let arms = columns.iter().copied().tuple_windows().enumerate().filter_map(arm).collect_vec();
     let Some(&(first_arm, ..)) = arms.first() else {
         return Ok(None);
     };
-    let (described, vars): (Vec<_>, Vec<_>) = columns[..first_arm].iter().partition(|(_, name)| *name == "Description");
+    let (described, vars): (Vec<_>, Vec<_>) =
+        columns[..first_arm].iter().partition(|(_, name)| *name == "Description");
     let description = described.first().map(|&(column, _): &(_, &str)| column);
     let mut listing = Listing::default();
-    let names = name_arms(&arms.iter().map(|(_, setting, _)| setting.clone()).collect_vec(), &mut listing);
+    let names =
+        name_arms(&arms.iter().map(|(_, setting, _)| setting.clone()).collect_vec(), &mut listing);
     let mut cases = Cases::default();
     for row in table.rows() {
         let (id, task) = cases.identify(row.text(description), entries(&super::object(row, &vars)));
         for (name, &(_, _, [output, status, score])) in names.iter().zip(&arms) {
-            let output = match (row.text(status).map(|it| it.to_uppercase()).as_deref(), &*row.nested(output)) {
+            let output = match (
+                row.text(status).map(|it| it.to_uppercase()).as_deref(),
+                &*row.nested(output),
+            ) {
                 (None, _) => continue,
                 (Some("ERROR"), _) => Output::Failed("the provider failed".to_owned()),
                 (_, Value::String(text)) => {
-                    let unguarded = text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@']));
+                    let unguarded = text
+                        .strip_prefix('\'')
+                        .filter(|rest| rest.starts_with(['=', '+', '-', '@']));
                     fields::text_output(without_thinking(unguarded.unwrap_or(text)))
                 }
                 (_, other) => fields::output(other),
             };
-            let attempt = Attempt {
-                score: row.number(score)?,
-                ..Attempt::new(row.place(), output)
-            };
+            let attempt =
+                Attempt { score: row.number(score)?, ..Attempt::new(row.place(), output) };
             listing.push(name, id.clone(), task.clone(), attempt);
         }
     }

@@ -41,8 +41,12 @@ impl Columns<'_> {
         if let [Some(treatment), Some(baseline)] = flags {
             return Ok(vec![self.table.require(treatment)?, self.table.require(baseline)?]);
         }
-        let others = self.table.columns().filter(|(_, name)| fold(name).parse::<Field>().is_err() && fold(name) != "id");
-        let renamed = |name: &str| self.request.columns.iter().any(|it| fold(&it.column) == fold(name));
+        let others = self
+            .table
+            .columns()
+            .filter(|(_, name)| fold(name).parse::<Field>().is_err() && fold(name) != "id");
+        let renamed =
+            |name: &str| self.request.columns.iter().any(|it| fold(&it.column) == fold(name));
         let others = others.filter(|(_, name)| !renamed(name)).collect_vec();
         let is_clear = others.len() == 2 && others.iter().any(|(_, name)| is_baseline(name));
         Ok(others.into_iter().filter(|_| is_clear).map(|(column, _)| column).collect())
@@ -60,15 +64,23 @@ impl Columns<'_> {
         for &field in lacking {
             let likely = match (field, &outputs[..]) {
                 (Field::Output, [one, other, ..]) => {
-                    flags.extend([("--treatment", one.to_string()), ("--baseline", other.to_string())]);
+                    flags.extend([
+                        ("--treatment", one.to_string()),
+                        ("--baseline", other.to_string()),
+                    ]);
                     continue;
                 }
                 (Field::Arm, [_, _, ..]) => continue,
                 (Field::Output, _) => outputs.clone(),
-                (Field::Arm, _) => like(&["variant", "model", "condition", "config", "version", "experiment"]),
+                (Field::Arm, _) => {
+                    like(&["variant", "model", "condition", "config", "version", "experiment"])
+                }
                 _ => like(&["question", "instruction", "input", "query", "task"]),
             };
-            flags.push(("--column", format!("{}={}", <&str>::from(field), likely.first().unwrap_or(&"NAME"))));
+            flags.push((
+                "--column",
+                format!("{}={}", <&str>::from(field), likely.first().unwrap_or(&"NAME")),
+            ));
         }
         let flags = flags.iter().map(|(flag, value)| (*flag, value.as_str())).collect_vec();
         anyhow::anyhow!(
@@ -92,17 +104,26 @@ pub fn has_runs(table: &Table, request: &Request) -> bool {
 pub fn read(table: &Table, request: &Request) -> Result<Listing> {
     let columns = Columns { table, request };
     let [case, run, arm, output, expected, skill] =
-        [Field::Case, Field::Run, Field::Arm, Field::Output, Field::Expected, Field::Skill].map(|it| columns.one(it));
+        [Field::Case, Field::Run, Field::Arm, Field::Output, Field::Expected, Field::Skill]
+            .map(|it| columns.one(it));
     let (case, run, arm, output, expected, skill) = (case?, run?, arm?, output?, expected?, skill?);
     let prompts = columns.all(Field::Prompt)?;
     let pair = if output.is_none() && arm.is_none() { columns.of_pair()? } else { Vec::new() };
-    let has_variants = table.columns().any(|(_, name)| ["variant", "condition", "model"].contains(&&*fold(name)));
+    let has_variants =
+        table.columns().any(|(_, name)| ["variant", "condition", "model"].contains(&&*fold(name)));
     let lacking = [
         (Field::Prompt, case.is_none() && prompts.is_empty()),
-        (Field::Arm, arm.is_none() && pair.is_empty() && request.paths.len() == 1 && (output.is_none() || has_variants)),
+        (
+            Field::Arm,
+            arm.is_none()
+                && pair.is_empty()
+                && request.paths.len() == 1
+                && (output.is_none() || has_variants),
+        ),
         (Field::Output, output.is_none() && pair.is_empty()),
     ];
-    let lacking = lacking.into_iter().filter_map(|(field, lacks)| lacks.then_some(field)).collect_vec();
+    let lacking =
+        lacking.into_iter().filter_map(|(field, lacks)| lacks.then_some(field)).collect_vec();
     if !lacking.is_empty() {
         return Err(columns.unclear(&lacking));
     }
@@ -118,14 +139,18 @@ pub fn read(table: &Table, request: &Request) -> Result<Listing> {
             ..Task::default()
         };
         if task.source_id.is_none() && task.prompt.is_none() {
-            bail!("{}: the row has neither a case nor a prompt; fill one in or delete the row", row.place());
+            bail!(
+                "{}: the row has neither a case nor a prompt; fill one in or delete the row",
+                row.place()
+            );
         }
         listing.skills.extend(task.skill.clone().filter(|skill| !listing.skills.contains(skill)));
-        let mut attempt = |column| Attempt {
-            label: row.text(run),
-            ..attempt(row, column, &mut task)
-        };
-        let mut runs = pair.iter().map(|&column| (table.header(column).to_owned(), attempt(column))).collect_vec();
+        let mut attempt =
+            |column| Attempt { label: row.text(run), ..attempt(row, column, &mut task) };
+        let mut runs = pair
+            .iter()
+            .map(|&column| (table.header(column).to_owned(), attempt(column)))
+            .collect_vec();
         if let Some(output) = output {
             let arm = arm.map_or(Ok(UNNAMED.to_owned()), |arm| row.required(arm))?;
             runs.push((arm, figures.add_to(attempt(output), row)?));
@@ -140,13 +165,15 @@ pub fn read(table: &Table, request: &Request) -> Result<Listing> {
 fn attempt(row: Row, column: Column, task: &mut Task) -> Attempt {
     let value = row.nested(column);
     let mut attempt = Attempt::new(row.place(), Output::Files(Vec::new()));
-    let is_files = entries(&value).any(|(path, _)| path.contains(['.', '/']) || path.ends_with("file"))
+    let is_files = entries(&value)
+        .any(|(path, _)| path.contains(['.', '/']) || path.ends_with("file"))
         && entries(&value).all(|(_, text)| text.is_string());
     if let Some(told) = transcript::of_value(&value) {
         task.fill(Task::of_prompt(told.prompt.clone()));
         told.complete(&mut attempt);
     } else if is_files {
-        let files = entries(&value).map(|(path, text)| Document::new(path, text.as_str().unwrap_or_default()));
+        let files = entries(&value)
+            .map(|(path, text)| Document::new(path, text.as_str().unwrap_or_default()));
         attempt.output = Output::Files(files.collect());
     } else {
         attempt.output = fields::output(&value);
@@ -160,14 +187,16 @@ struct Figures([Option<Column>; 6]);
 impl Figures {
     fn find(columns: &Columns) -> Result<Self> {
         let [grades, score, tokens, seconds, usd, error] =
-            [Field::Grades, Field::Score, Field::Tokens, Field::Seconds, Field::Usd, Field::Error].map(|it| columns.one(it));
+            [Field::Grades, Field::Score, Field::Tokens, Field::Seconds, Field::Usd, Field::Error]
+                .map(|it| columns.one(it));
         Ok(Self([grades?, score?, tokens?, seconds?, usd?, error?]))
     }
 
     fn add_to(&self, mut attempt: Attempt, row: Row) -> Result<Attempt> {
         let [grades, score, tokens, seconds, usd, error] = self.0;
         if let Some(column) = grades.filter(|&column| row.text(column).is_some()) {
-            attempt.grades = read_grades(&crate::input::json::revive(row.value(column))).map_err(|cause| row.error(column, cause))?;
+            attempt.grades = read_grades(&crate::input::json::revive(row.value(column)))
+                .map_err(|cause| row.error(column, cause))?;
         }
         attempt.score = row.number(score)?;
         let cost = Cost {
@@ -176,7 +205,9 @@ impl Figures {
             usd: row.number(usd)?,
         };
         attempt.cost = cost.or(attempt.cost);
-        if let Some(error) = row.text(error).filter(|_| fields::flag(row.value(error)) != Some(false)) {
+        if let Some(error) =
+            row.text(error).filter(|_| fields::flag(row.value(error)) != Some(false))
+        {
             attempt.output = Output::Failed(error);
         }
         Ok(attempt)
@@ -185,14 +216,14 @@ impl Figures {
 
 /// Stricter than a harness's own grades file: here a grade that cannot be read is a typing slip.
 fn read_grades(cell: &Value) -> Result<Vec<Grade>, String> {
-    const SHAPE: &str = r#"grades are a list such as [{"text": "Names the deadline", "passed": true}]"#;
+    const SHAPE: &str =
+        r#"grades are a list such as [{"text": "Names the deadline", "passed": true}]"#;
     let grade = |item: &Value| {
-        let item = Value::Object(entries(item).map(|(key, value)| (fold(key), value.clone())).collect());
+        let item =
+            Value::Object(entries(item).map(|(key, value)| (fold(key), value.clone())).collect());
         let passed = fields::first(&item, &["passed", "pass"]);
-        let grade = Grade {
-            text: fields::wording(&item).ok_or(SHAPE)?,
-            passed: fields::flag(passed),
-        };
+        let grade =
+            Grade { text: fields::wording(&item).ok_or(SHAPE)?, passed: fields::flag(passed) };
         match grade.passed.is_some() || crate::input::cell_text(passed).is_none() {
             true => Ok(grade),
             false => Err(format!("{passed} is not true, false or null")),

@@ -8,7 +8,9 @@ use crate::sources::fields::{self, first, items, text_output};
 
 pub fn read(events: &[Value]) -> Option<Transcript> {
     let (request, response) = match events {
-        [only] if only.get("response").is_some_and(Value::is_object) => (&only["request"], &only["response"]),
+        [only] if only.get("response").is_some_and(Value::is_object) => {
+            (&only["request"], &only["response"])
+        }
         [only] => (only, only),
         _ => (&Value::Null, &Value::Null),
     };
@@ -22,7 +24,9 @@ pub fn read(events: &[Value]) -> Option<Transcript> {
         items(&response["output"]).last().unwrap_or(&Value::Null)
     } else if response["role"] == "assistant" {
         response
-    } else if let Some(error) = response["error"]["message"].as_str().filter(|_| request != response) {
+    } else if let Some(error) =
+        response["error"]["message"].as_str().filter(|_| request != response)
+    {
         return Some(Transcript::failed(error));
     } else {
         history.last()?
@@ -31,21 +35,28 @@ pub fn read(events: &[Value]) -> Option<Transcript> {
     transcript.prompt = user_text(history).or_else(|| request["input"].as_str().map(str::to_owned));
     let usage = &response["usage"];
     transcript.cost.tokens = tokens(usage);
-    let stops = [&choice["finish_reason"], &response["stop_reason"], &response["incomplete_details"]["reason"]];
+    let stops = [
+        &choice["finish_reason"],
+        &response["stop_reason"],
+        &response["incomplete_details"]["reason"],
+    ];
     transcript.cut_off = stops.into_iter().any(fields::is_length_stop);
     Some(transcript)
 }
 
 /// Anthropic counts cached input apart, and OpenAI within its total.
 pub fn tokens(usage: &Value) -> Option<u64> {
-    let parts = ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+    let parts =
+        ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
     fields::tokens(usage, &["total_tokens"]).or_else(|| fields::tokens(usage, &parts))
 }
 
 fn is_conversation(list: &[Value]) -> bool {
     const ROLES: [&str; 4] = ["system", "developer", "user", "assistant"];
-    let has_role = |message: &Value| message["role"].as_str().is_some_and(|role| ROLES.contains(&role));
-    list.first().is_some_and(has_role) && list.iter().any(|message| message.get("content").is_some())
+    let has_role =
+        |message: &Value| message["role"].as_str().is_some_and(|role| ROLES.contains(&role));
+    list.first().is_some_and(has_role)
+        && list.iter().any(|message| message.get("content").is_some())
 }
 
 fn answer(message: &Value) -> Transcript {
@@ -69,7 +80,9 @@ fn answer(message: &Value) -> Transcript {
 
 /// Only blocks that are known to be plain text, so that a new kind can never leak.
 pub fn text_of(content: &Value) -> Option<String> {
-    let is_text = |block: &&Value| matches!(block["type"].as_str(), Some("text" | "input_text" | "output_text"));
+    let is_text = |block: &&Value| {
+        matches!(block["type"].as_str(), Some("text" | "input_text" | "output_text"))
+    };
     let blocks = items(content).iter().filter(is_text).filter_map(|block| block["text"].as_str());
     let text = content.as_str().into_iter().chain(blocks).join("\n\n");
     (!text.trim().is_empty()).then_some(text)
@@ -83,5 +96,7 @@ pub fn prompt(value: &Value) -> Option<String> {
 
 fn user_text(messages: &[Value]) -> Option<String> {
     let asked = messages.iter().filter(|message| message["role"] == "user");
-    asked.filter_map(|message| text_of(&message["content"])).reduce(|all, next| format!("{all}\n\n{next}"))
+    asked
+        .filter_map(|message| text_of(&message["content"]))
+        .reduce(|all, next| format!("{all}\n\n{next}"))
 }

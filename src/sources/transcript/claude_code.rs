@@ -12,7 +12,8 @@ use crate::study::Cost;
 pub fn read_result(events: &[Value]) -> Option<Transcript> {
     let is_result = |event: &&Value| event["type"] == "result" && event["subtype"].is_string();
     let Some(result) = events.iter().rfind(is_result) else {
-        let has_started = events.iter().any(|event| event["type"] == "system" && event["subtype"] == "init");
+        let has_started =
+            events.iter().any(|event| event["type"] == "system" && event["subtype"] == "init");
         return has_started.then(|| Transcript::failed("the stream ends before its result"));
     };
     let answer = fields::prose(fields::first(result, &["structured_output", "result"]));
@@ -24,7 +25,8 @@ pub fn read_result(events: &[Value]) -> Option<Transcript> {
     };
     // `modelUsage` is a running total that includes subagents; `usage` is the main loop alone.
     let parts = ["inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"];
-    let by_model = entries(&result["modelUsage"]).filter_map(|(_, usage)| fields::tokens(usage, &parts));
+    let by_model =
+        entries(&result["modelUsage"]).filter_map(|(_, usage)| fields::tokens(usage, &parts));
     transcript.cost = Cost {
         tokens: by_model.reduce(u64::saturating_add).or_else(|| tokens(&result["usage"])),
         ..fields::cost(result)
@@ -41,7 +43,8 @@ pub fn read_session(events: &[Value]) -> Option<Transcript> {
     let asked = main.iter().filter_map(|event| typed_by_user(event));
     // The run ends where the user or a tool last spoke, and only text after that answers it.
     let is_input = |event: &&&Value| {
-        let has_result = items(&event["message"]["content"]).iter().any(|block| block["type"] == "tool_result");
+        let has_result =
+            items(&event["message"]["content"]).iter().any(|block| block["type"] == "tool_result");
         has_result || typed_by_user(event).is_some()
     };
     let last = main.rsplit(is_input).next().unwrap_or_default();
@@ -56,14 +59,18 @@ pub fn read_session(events: &[Value]) -> Option<Transcript> {
     };
     transcript.prompt = asked.reduce(|all, next| format!("{all}\n\n{next}"));
     // Each block of a message is a line of its own that repeats the message's usage.
-    let messages = turns.iter().rev().map(|event| &event["message"]).unique_by(|it| it["id"].as_str());
-    transcript.cost.tokens = messages.filter_map(|it| tokens(&it["usage"])).reduce(u64::saturating_add);
+    let messages =
+        turns.iter().rev().map(|event| &event["message"]).unique_by(|it| it["id"].as_str());
+    transcript.cost.tokens =
+        messages.filter_map(|it| tokens(&it["usage"])).reduce(u64::saturating_add);
     Some(transcript)
 }
 
 fn typed_by_user(event: &Value) -> Option<String> {
-    const NOT_TYPED: [&str; 4] = ["<command-", "<local-command-", "<system-reminder", "[Request interrupted"];
-    let is_user = event["type"] == "user" && event["isMeta"] != true && event["isCompactSummary"] != true;
+    const NOT_TYPED: [&str; 4] =
+        ["<command-", "<local-command-", "<system-reminder", "[Request interrupted"];
+    let is_user =
+        event["type"] == "user" && event["isMeta"] != true && event["isCompactSummary"] != true;
     let text = text_of(&event["message"]["content"]).filter(|_| is_user)?;
     (!NOT_TYPED.iter().any(|start| text.trim_start().starts_with(start))).then_some(text)
 }

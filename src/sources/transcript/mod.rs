@@ -26,12 +26,7 @@ pub struct Transcript {
 
 impl Transcript {
     fn new(output: Output) -> Self {
-        Self {
-            prompt: None,
-            output,
-            cost: Cost::default(),
-            cut_off: false,
-        }
+        Self { prompt: None, output, cost: Cost::default(), cut_off: false }
     }
 
     fn failed(why: impl Into<String>) -> Self {
@@ -87,7 +82,8 @@ pub fn take_from(files: &mut Vec<Document>, logs: &mut Vec<Document>) -> Option<
     let mut found = logs.iter().find_map(read);
     logs.extend(files.extract_if(.., |file| {
         let is_record = is_alone || !file.path.contains('/') && !file.path.contains("messages");
-        let transcript = read(file).filter(|it| is_record && (is_alone || it.cost != Cost::default()));
+        let transcript =
+            read(file).filter(|it| is_record && (is_alone || it.cost != Cost::default()));
         transcript.map(|transcript| found = Some(transcript)).is_some()
     }));
     found
