@@ -13,3 +13,16 @@ pub fn seeded(cases: u32) -> Config {
 pub fn shared(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path)
 }
+
+/// Emoji, combining marks, line ends, tabs, escapes and broken Markdown, in any order.
+pub fn awkward_text() -> impl proptest::strategy::Strategy<Value = String> {
+    use proptest::prelude::*;
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "word ", "rate", " ", "\n", "\n", "\n\n", "\r\n", "\r", "\t", "👩‍💻", "❤\u{fe0f}", "e\u{301}", "\u{301}", "세율", "税率", "ｶﾞ",
+        "\u{1b}[31m", "\u{202e}", "\u{200b}", "\0", "\u{85}", "# ", "**", "*", "_", "`", "```", "```rust\n", "> ", "- ", "1. ",
+        "|", "| a | b |\n|---|---|\n", "---", "[", "](", ")", "<div>", "&amp;", "\\", "    ",
+    ];
+    let piece = prop_oneof![9 => prop::sample::select(PIECES).prop_map(str::to_owned), 1 => any::<char>().prop_map(String::from)];
+    prop::collection::vec(piece, 0..60).prop_map(|pieces| pieces.concat())
+}
