@@ -60,7 +60,9 @@ impl Code {
                 let steps = parser.as_mut()?.parse_line(line, &SYNTAXES).ok()?;
                 for (range, step) in ScopeRangeIterator::new(&steps, line) {
                     stack.apply(step).ok()?;
-                    colours.extend(role(&stack).map(|role| (offset + range.start..offset + range.end, role)));
+                    colours.extend(
+                        role(&stack).map(|role| (offset + range.start..offset + range.end, role)),
+                    );
                 }
             }
             Some(colours)

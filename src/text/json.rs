@@ -18,7 +18,9 @@ pub fn lay_out(text: &Arc<str>) -> Option<Sheet> {
     while let Some(&byte) = bytes.get(at) {
         let end = token_end(bytes, at);
         let is_closing = matches!(byte, b'}' | b']');
-        if (is_closing || byte == b'\n') && let Some(line) = open.take() {
+        if (is_closing || byte == b'\n')
+            && let Some(line) = open.take()
+        {
             sheet.push(line);
         }
         number += usize::from(byte == b'\n');
@@ -33,7 +35,9 @@ pub fn lay_out(text: &Arc<str>) -> Option<Sheet> {
         }
         let is_opening = matches!(&bytes[at..end], b"{" | b"[");
         depth += usize::from(is_opening);
-        if (is_opening || byte == b',') && let Some(line) = open.take() {
+        if (is_opening || byte == b',')
+            && let Some(line) = open.take()
+        {
             sheet.push(line);
         }
         at = end;

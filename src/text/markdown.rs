@@ -25,9 +25,13 @@ pub fn render(text: Arc<str>) -> (Sheet, Vec<Code>) {
             Event::Start(Tag::Emphasis) => emphasis(&mut sheet, range, 1),
             Event::Start(Tag::Item) => item(&mut sheet, range),
             Event::Start(Tag::BlockQuote(_)) => quote(&mut sheet, &range),
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) => blocks.push(fenced(&mut sheet, &range, &tag)),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) => {
+                blocks.push(fenced(&mut sheet, &range, &tag))
+            }
             Event::Start(Tag::Table(_)) => tables.push(range),
-            Event::Start(Tag::TableHead) => sheet.inks_mut(range).iter_mut().for_each(|ink| ink.bold = true),
+            Event::Start(Tag::TableHead) => {
+                sheet.inks_mut(range).iter_mut().for_each(|ink| ink.bold = true)
+            }
             Event::Start(Tag::Link { .. } | Tag::Image { .. }) => {
                 if let Some(target) = source.rfind("](") {
                     sheet.paint(range.start + target + 1..range.end, Role::Faint);
@@ -76,7 +80,8 @@ fn emphasis(sheet: &mut Sheet, range: Range<usize>, marks: usize) {
     let source = &sheet.text[range.clone()];
     // `__init__`, `2*3*4` and `src/*/*.rs` are not emphasis to their authors.
     let is_name = source.starts_with('_') && !source.contains(' ');
-    let is_inside_word = sheet.text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric() || "/.".contains(c));
+    let is_inside_word = sheet.text[..range.start]
+        .ends_with(|c: char| c.is_ascii_alphanumeric() || "/.".contains(c));
     if is_name || is_inside_word {
         return;
     }
@@ -109,8 +114,10 @@ fn quote(sheet: &mut Sheet, range: &Range<usize>) {
 
 fn fenced(sheet: &mut Sheet, range: &Range<usize>, tag: &str) -> Code {
     let lines = lines_of(sheet, range);
-    let (first, last) = (sheet.lines[lines.start].range.end, sheet.lines[lines.end - 1].range.clone());
-    let is_closed = lines.len() > 1 && sheet.text_of(lines.end - 1).trim_end().ends_with(['`', '~']);
+    let (first, last) =
+        (sheet.lines[lines.start].range.end, sheet.lines[lines.end - 1].range.clone());
+    let is_closed =
+        lines.len() > 1 && sheet.text_of(lines.end - 1).trim_end().ends_with(['`', '~']);
     sheet.paint(range.start..first, Role::Faint);
     if is_closed {
         sheet.paint(last.clone(), Role::Faint);
@@ -123,7 +130,8 @@ fn fenced(sheet: &mut Sheet, range: &Range<usize>, tag: &str) -> Code {
 
 fn lay_out_table(sheet: &mut Sheet, range: &Range<usize>) {
     let (lines, table) = (lines_of(sheet, range), sheet.tables.len());
-    let is_cut_up = sheet.lines[lines.clone()].windows(2).any(|pair| pair[0].number == pair[1].number);
+    let is_cut_up =
+        sheet.lines[lines.clone()].windows(2).any(|pair| pair[0].number == pair[1].number);
     if is_cut_up {
         return;
     }
@@ -133,7 +141,8 @@ fn lay_out_table(sheet: &mut Sheet, range: &Range<usize>) {
         if !is_rule {
             table::measure(sheet, &sheet.lines[line].range, &mut columns);
         }
-        sheet.lines[line].kind = if is_rule { LineKind::TableRule(table) } else { LineKind::TableRow(table) };
+        sheet.lines[line].kind =
+            if is_rule { LineKind::TableRule(table) } else { LineKind::TableRow(table) };
     }
     sheet.tables.push(columns);
 }

@@ -26,26 +26,27 @@ enum Update {
 }
 
 pub struct Prepared {
-    pub sheet: Sheet,
+    pub sheet: Arc<Sheet>,
     /// Dropping it ends the worker.
     updates: Option<Receiver<Update>>,
+    arrived: Vec<Update>,
 }
 
-impl From<Sheet> for Prepared {
-    fn from(sheet: Sheet) -> Self {
-        Self { sheet, updates: None }
+impl From<Arc<Sheet>> for Prepared {
+    fn from(sheet: Arc<Sheet>) -> Self {
+        Self { sheet, updates: None, arrived: Vec::new() }
     }
 }
 
 impl Prepared {
     pub fn new(path: &str, text: Arc<str>, form: Form) -> Self {
         if form == Form::Raw {
-            return Sheet::plain(text).into();
+            return Arc::new(Sheet::plain(text)).into();
         }
         let language = path.rsplit(['/', '.']).next().unwrap_or_default().to_lowercase();
         let (sheet, code) = match text.len() <= RENDERED_AT_ONCE {
             true => match render(&language, &text) {
-                (sheet, code) if code.is_empty() => return sheet.into(),
+                (sheet, code) if code.is_empty() => return Arc::new(sheet).into(),
                 (sheet, code) => (sheet, Some(code)),
             },
             false => (Sheet::plain(Arc::clone(&text)), None),
@@ -57,27 +58,40 @@ impl Prepared {
                 sender.send(Update::Sheet(sheet)).map_or(Vec::new(), |()| code)
             });
             let batches = code.iter().flat_map(|code| code.colours(&text)).chunks(LINES_IN_A_BATCH);
-            let _ = batches.into_iter().try_for_each(|batch| sender.send(Update::Colours(batch.concat())));
+            let _ = batches
+                .into_iter()
+                .try_for_each(|batch| sender.send(Update::Colours(batch.concat())));
         };
         // With no thread to be had, the text stays plain.
-        Self { sheet, updates: thread::Builder::new().spawn(work).ok().map(|_| updates) }
+        Self {
+            sheet: Arc::new(sheet),
+            updates: thread::Builder::new().spawn(work).ok().map(|_| updates),
+            arrived: Vec::new(),
+        }
     }
 
-    /// Takes in what the worker has done. Returns whether there was anything.
-    pub fn catch_up(&mut self) -> bool {
-        let updates = self.updates.iter().flat_map(Receiver::try_iter).collect_vec();
-        updates.into_iter().map(|update| self.take(update)).count() > 0
+    /// Whether the worker has done anything that [`Prepared::catch_up`] would take in.
+    pub fn has_news(&mut self) -> bool {
+        self.arrived.extend(self.updates.iter().flat_map(Receiver::try_iter));
+        !self.arrived.is_empty()
+    }
+
+    pub fn catch_up(&mut self) {
+        std::mem::take(&mut self.arrived).into_iter().for_each(|update| self.take(update));
     }
 
     #[cfg(test)]
     pub fn finish(&mut self) {
-        self.updates.take().into_iter().flatten().for_each(|update| self.take(update));
+        self.arrived.extend(self.updates.take().into_iter().flatten());
+        self.catch_up();
     }
 
     fn take(&mut self, update: Update) {
         match update {
-            Update::Sheet(sheet) => self.sheet = sheet,
-            Update::Colours(colours) => colours.into_iter().for_each(|(range, role)| self.sheet.paint(range, role)),
+            Update::Sheet(sheet) => self.sheet = Arc::new(sheet),
+            Update::Colours(colours) => colours
+                .into_iter()
+                .for_each(|(range, role)| Arc::make_mut(&mut self.sheet).paint(range, role)),
         }
     }
 }
@@ -86,6 +100,9 @@ fn render(language: &str, text: &Arc<str>) -> (Sheet, Vec<Code>) {
     match language {
         "md" | "markdown" | "mdx" | "txt" => markdown::render(Arc::clone(text)),
         "json" if let Some(sheet) = json::lay_out(text) => (sheet, Vec::new()),
-        _ => (Sheet::plain(Arc::clone(text)), vec![Code { range: 0..text.len(), language: language.to_owned() }]),
+        _ => (
+            Sheet::plain(Arc::clone(text)),
+            vec![Code { range: 0..text.len(), language: language.to_owned() }],
+        ),
     }
 }

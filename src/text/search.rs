@@ -17,14 +17,19 @@ impl Search {
     }
 
     /// The matches inside a stretch of `text`.
-    pub fn within<'a>(&'a self, text: &'a str, stretch: Range<usize>) -> impl Iterator<Item = Range<usize>> + 'a {
+    pub fn within<'a>(
+        &'a self,
+        text: &'a str,
+        stretch: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> + 'a {
         let hits = self.0.find_iter(text.get(stretch.clone()).unwrap_or_default());
         hits.map(move |hit| stretch.start + hit.start()..stretch.start + hit.end())
     }
 
     pub fn last_before(&self, text: &str, end: usize) -> Option<Range<usize>> {
         // Looking back twice as far each time keeps this quick in a long text.
-        let reaches = std::iter::successors(Some(1024usize), |&reach| (reach < end).then_some(reach * 2));
+        let reaches =
+            std::iter::successors(Some(1024usize), |&reach| (reach < end).then_some(reach * 2));
         let mut starts = reaches.map(|reach| text.floor_char_boundary(end.saturating_sub(reach)));
         starts.find_map(|start| self.within(text, start..end).last())
     }

@@ -46,10 +46,17 @@ pub enum LineKind {
 
 impl Sheet {
     pub fn plain(text: Arc<str>) -> Self {
-        let mut sheet = Self { text: Arc::clone(&text), lines: Vec::new(), inks: Vec::new(), tables: Vec::new() };
+        let mut sheet = Self {
+            text: Arc::clone(&text),
+            lines: Vec::new(),
+            inks: Vec::new(),
+            tables: Vec::new(),
+        };
         let mut start = 0;
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
-            let bare = line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
+            let bare = line
+                .strip_suffix('\n')
+                .map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
             sheet.push(Line { range: start..start + bare.len(), number, kind: LineKind::Text });
             start += line.len();
         }
@@ -63,7 +70,8 @@ impl Sheet {
         while line.range.len() > LONGEST_LINE {
             let start = line.range.start;
             let head = &self.text[start..self.text.floor_char_boundary(start + LONGEST_LINE)];
-            let after_space = head.rfind(' ').map(|space| space + 1).filter(|&end| end > LONGEST_LINE / 2);
+            let after_space =
+                head.rfind(' ').map(|space| space + 1).filter(|&end| end > LONGEST_LINE / 2);
             let end = start + after_space.unwrap_or(head.len());
             self.lines.push(Line { range: start..end, ..line });
             line.range.start = end;

@@ -52,13 +52,19 @@ fn fit(wanted: &[usize], width: usize) -> Option<Vec<usize>> {
     Some(widths)
 }
 
-pub fn row<'a>(sheet: &'a Sheet, line: &Range<usize>, wanted: &[usize], width: usize) -> Option<Vec<Row<'a>>> {
+pub fn row<'a>(
+    sheet: &'a Sheet,
+    line: &Range<usize>,
+    wanted: &[usize],
+    width: usize,
+) -> Option<Vec<Row<'a>>> {
     let widths = fit(wanted, width)?;
     let cells = cells(sheet, line).into_iter().zip(&widths);
     let cells = cells.map(|(cell, &width)| sheet.wrap(cell, 0, width)).collect_vec();
     let row = |depth: usize| {
         let parts = widths.iter().enumerate().map(|(column, &width)| {
-            let mut part = cells.get(column).and_then(|cell| cell.get(depth)).cloned().unwrap_or_default();
+            let mut part =
+                cells.get(column).and_then(|cell| cell.get(depth)).cloned().unwrap_or_default();
             part.0.extend(Row::of(" ", width.saturating_sub(part.width())).0);
             part.0
         });

@@ -5,7 +5,7 @@ use ratatui::buffer::CellWidth;
 use super::*;
 use crate::testing::{awkward_text, seeded};
 
-fn sheet(path: &str, text: &str, form: Form) -> Sheet {
+fn sheet(path: &str, text: &str, form: Form) -> std::sync::Arc<Sheet> {
     let mut prepared = Prepared::new(path, text.into(), form);
     prepared.finish();
     prepared.sheet
@@ -25,7 +25,13 @@ fn markup_goes_and_content_stays() {
     let text = "## Use `Vec<T>`\n- **Bold** Vec<Token> [site](http://x.y)\n> __init__ is 2*3*4\n\n[unused]: http://z";
     assert_eq!(
         shown("a.md", text, 60),
-        ["Use Vec<T>", "• Bold Vec<Token> [site](http://x.y)", "│ __init__ is 2*3*4", "", "[unused]: http://z"]
+        [
+            "Use Vec<T>",
+            "• Bold Vec<Token> [site](http://x.y)",
+            "│ __init__ is 2*3*4",
+            "",
+            "[unused]: http://z"
+        ]
     );
 }
 
@@ -34,7 +40,12 @@ fn a_table_lines_up_wraps_and_keeps_a_surplus_cell() {
     let text = "| Tax | Note |\n|---|---|\n| 5% | due within fourteen days | extra |";
     assert_eq!(
         shown("a.md", text, 28),
-        ["Tax │ Note           │", "────┼────────────────┼──────", "5%  │ due within     │ extra", "    │ fourteen days  │"]
+        [
+            "Tax │ Note           │",
+            "────┼────────────────┼──────",
+            "5%  │ due within     │ extra",
+            "    │ fourteen days  │"
+        ]
     );
 }
 
@@ -47,7 +58,10 @@ fn wrapping_follows_words_in_any_script() {
 
 #[test]
 fn control_and_direction_characters_are_spelt_out() {
-    assert_eq!(shown("a.log", "\ta\u{1b}[0m\u{202e}b\u{200b}\r\n", 60), [r"    a\u{1b}[0m\u{202e}b\u{200b}"]);
+    assert_eq!(
+        shown("a.log", "\ta\u{1b}[0m\u{202e}b\u{200b}\r\n", 60),
+        [r"    a\u{1b}[0m\u{202e}b\u{200b}"]
+    );
 }
 
 #[test]
@@ -72,14 +86,23 @@ fn code_is_coloured_by_file_name_or_fence_tag() {
 
 #[test]
 fn a_diff_aligns_lines_and_marks_only_the_words_that_differ() {
-    let Diff::Aligned(sheets) = diff(["same\nthe rate is 5%\nend", "new\nsame\nthe rate is 3%\nend"].map(Into::into)) else {
+    let Diff::Aligned(sheets) =
+        diff(["same\nthe rate is 5%\nend", "new\nsame\nthe rate is 3%\nend"].map(Into::into))
+    else {
         panic!("these are alike");
     };
     use LineKind::{Different, Filler, Text};
-    assert_eq!(sheets[0].lines.iter().map(|line| line.kind).collect_vec(), [Filler, Text, Different, Text]);
-    let marked = sheets[0].text.char_indices().filter(|(at, _)| sheets[0].ink(*at).role == Role::Different);
+    assert_eq!(
+        sheets[0].lines.iter().map(|line| line.kind).collect_vec(),
+        [Filler, Text, Different, Text]
+    );
+    let marked =
+        sheets[0].text.char_indices().filter(|(at, _)| sheets[0].ink(*at).role == Role::Different);
     assert_eq!(marked.map(|(_, c)| c).collect::<String>(), "5");
-    assert!(matches!(diff(["one thing\n\n", "quite another\n\n"].map(Into::into)), Diff::LittleShared));
+    assert!(matches!(
+        diff(["one thing\n\n", "quite another\n\n"].map(Into::into)),
+        Diff::LittleShared
+    ));
 }
 
 #[test]
@@ -98,7 +121,7 @@ proptest! {
         let mut sheets = vec![sheet("a.md", &text, Form::Rendered), sheet("a.md", &text, Form::Raw), sheet("a.json", &json, Form::Rendered)];
         if let Diff::Aligned(aligned) = diff([text.as_str().into(), format!("{other}\n{text}").into()]) {
             prop_assert_eq!(aligned[0].lines.len(), aligned[1].lines.len());
-            sheets.extend(*aligned);
+            sheets.extend(aligned);
         }
         for sheet in &sheets {
             let mut unseen = sheet.text.as_bytes().to_vec();

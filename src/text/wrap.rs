@@ -40,7 +40,8 @@ impl<'a> Row<'a> {
 
     /// The glyphs that stand for source bytes, each with its column.
     pub fn placed(&self) -> impl Iterator<Item = (usize, &Glyph<'a>)> {
-        let columns = self.0.iter().scan(0, |next, glyph| Some(std::mem::replace(next, *next + glyph.width)));
+        let columns =
+            self.0.iter().scan(0, |next, glyph| Some(std::mem::replace(next, *next + glyph.width)));
         columns.zip(&self.0).filter(|(_, glyph)| !glyph.source.is_empty())
     }
 
@@ -61,15 +62,21 @@ impl Sheet {
             LineKind::TableRule(table) => table::rule(&self.tables[table], width),
             _ => None,
         };
-        let indent = if let LineKind::Nested(depth) = line.kind { usize::from(depth) * 2 } else { 0 };
+        let indent =
+            if let LineKind::Nested(depth) = line.kind { usize::from(depth) * 2 } else { 0 };
         as_table.unwrap_or_else(|| self.wrap(line.range.clone(), indent, width))
     }
 
     pub(super) fn wrap(&self, range: Range<usize>, indent: usize, width: usize) -> Vec<Row<'_>> {
         let mut glyphs = Row::of(" ", indent.min(width / 2)).0;
         glyphs.extend(self.glyphs(range.clone()));
-        let leads = |glyph: &&Glyph| glyph.symbol == " " || matches!(glyph.ink.role, Role::Bullet | Role::Marker | Role::QuoteBar);
-        let margin = |glyph: &Glyph| Glyph::decoration(if glyph.ink.role == Role::QuoteBar { "│" } else { " " });
+        let leads = |glyph: &&Glyph| {
+            glyph.symbol == " "
+                || matches!(glyph.ink.role, Role::Bullet | Role::Marker | Role::QuoteBar)
+        };
+        let margin = |glyph: &Glyph| {
+            Glyph::decoration(if glyph.ink.role == Role::QuoteBar { "│" } else { " " })
+        };
         let hang = glyphs.iter().take_while(leads).take(width / 2).map(margin).collect_vec();
         let mut breaks = self.breaks(range).peekable();
         let (mut rows, mut row) = (Vec::new(), Row::default());
@@ -101,7 +108,9 @@ impl Sheet {
     fn breaks(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         let text = &self.text[range.clone()];
         let is_hangul = |c| matches!(c, '가'..='힣');
-        let splits_word = move |at: usize| text[at..].starts_with(is_hangul) && text[..at].ends_with(|c: char| !c.is_whitespace());
+        let splits_word = move |at: usize| {
+            text[at..].starts_with(is_hangul) && text[..at].ends_with(|c: char| !c.is_whitespace())
+        };
         let breaks = unicode_linebreak::linebreaks(text).map(|(at, _)| at);
         breaks.filter(move |&at| !splits_word(at)).map(move |at| range.start + at)
     }
@@ -112,7 +121,8 @@ impl Sheet {
         if matches!(line.kind, LineKind::Rule | LineKind::TableRule(_)) {
             return Vec::new();
         }
-        let is_bar = |glyph: &Glyph| matches!(line.kind, LineKind::TableRow(_)) && glyph.symbol == "|";
+        let is_bar =
+            |glyph: &Glyph| matches!(line.kind, LineKind::TableRow(_)) && glyph.symbol == "|";
         let mut breaks = self.breaks(line.range.clone()).peekable();
         let (mut words, mut is_open) = (Vec::<Range<usize>>::new(), false);
         for glyph in self.glyphs(line.range.clone()) {
@@ -137,12 +147,17 @@ impl Sheet {
                 (_, Role::Hidden) if grapheme.len() == 1 => {}
                 ("-" | "*" | "+", Role::Bullet) => glyphs.push(glyph("•".into(), 1, ink)),
                 (">", Role::QuoteBar) => glyphs.push(glyph("│".into(), 1, ink)),
-                ("\t", _) => glyphs.extend(vec![glyph(" ".into(), 1, ink); TAB_STOP - glyphs.len() % TAB_STOP]),
+                ("\t", _) => glyphs
+                    .extend(vec![glyph(" ".into(), 1, ink); TAB_STOP - glyphs.len() % TAB_STOP]),
                 _ => match drawable(grapheme) {
-                    Some(symbol) => glyphs.push(glyph(symbol.clone(), symbol.cell_width().into(), ink)),
+                    Some(symbol) => {
+                        glyphs.push(glyph(symbol.clone(), symbol.cell_width().into(), ink))
+                    }
                     None => {
                         let spelt = grapheme.escape_default();
-                        glyphs.extend(spelt.map(|c| glyph(c.to_string().into(), 1, Role::Escape.into())));
+                        glyphs.extend(
+                            spelt.map(|c| glyph(c.to_string().into(), 1, Role::Escape.into())),
+                        );
                     }
                 },
             }
@@ -158,6 +173,10 @@ fn drawable(grapheme: &str) -> Option<Cow<'_, str>> {
     if grapheme == "\n" || matches!(visible(grapheme), Cow::Owned(_)) {
         return None;
     }
-    let symbol: Cow<str> = if grapheme.contains(AS_EMOJI) { grapheme.replace(AS_EMOJI, "").into() } else { grapheme.into() };
+    let symbol: Cow<str> = if grapheme.contains(AS_EMOJI) {
+        grapheme.replace(AS_EMOJI, "").into()
+    } else {
+        grapheme.into()
+    };
     (symbol.cell_width() > 0).then_some(symbol)
 }
