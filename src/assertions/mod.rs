@@ -8,4 +8,4 @@ mod pattern;
 pub use assertion::{Assertion, AssertionId, Cases, Saved};
 pub use backtest::{FITTED, Reading, Score, Tally, decide};
 pub use dialect::{Boundary, spell_out};
-pub use pattern::{Kind, Pattern, PatternError};
+pub use pattern::{Hit, Kind, Pattern, PatternError};

@@ -1,6 +1,108 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::Path;
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::{Context, Result};
+
+use super::console;
+use crate::findings::{Board, StoredRuns};
+use crate::report::{Extent, Report};
+use crate::results::Results;
+use crate::review::Desk;
+use crate::session::demo::{self, NOTICE, USER};
+use crate::session::{self, Location, Unfinished};
+use crate::stats::Threshold;
+use crate::tui::findings::Findings;
+use crate::tui::review::Review;
+use crate::tui::{self, Ending};
+use crate::words::list;
+use crate::writeback::Plan;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Go through the loop with no screens, on the model-labelled verdicts alone
+    #[arg(long)]
+    auto: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let location = demo::create_in(Path::new(session::FOLDER))?;
+    let made = format!(
+        "Made {}: eight tasks, each done with and without a coding skill. Every run passes every assertion, so by the graders the skill does nothing.",
+        location.0.display()
+    );
+    console::print(format_args!(
+        "{}\n{}\n",
+        console::wrapped("", made),
+        console::wrapped("", NOTICE)
+    ))?;
+    if args.auto {
+        return write_an_assertion(&unblind(location)?);
+    }
+    let session = location.argument();
+    let steps = [
+        format!("  blindpair review {session} --as {USER}\n  blindpair unblind {session} --force"),
+        format!(
+            "  blindpair report {session}\n  blindpair findings {session}\n  blindpair assertions write {session}"
+        ),
+    ];
+    if !(tui::is_available()
+        && console::is_interactive()
+        && review(&location)?
+        && agrees("Unblind now, and see the result?")?)
+    {
+        return console::print(format_args!("The rest of the loop is:\n{}", steps.join("\n")));
+    }
+    let results = unblind(location)?;
+    let advice =
+        "Press a to draft an assertion from the top finding, Enter to save it, and q to go on.";
+    if !agrees("Turn the flaws into assertions?")?
+        || tui::run(&mut Findings::new(&results, Some(advice.to_owned()))?)? != Ending::Quit
+    {
+        return console::print(format_args!("The rest of the loop is:\n{}", steps[1]));
+    }
+    write_an_assertion(&results)
+}
+
+fn agrees(question: &str) -> Result<bool> {
+    Ok(console::ask(&format!("{question} [Y/n]"))?
+        .is_some_and(|answer| !answer.starts_with(['n', 'N', 'q'])))
+}
+
+/// Returns whether the user is still there.
+fn review(location: &Location) -> Result<bool> {
+    let desk = Desk::open(location.store()?, USER.parse()?)?;
+    let next_step = "Press `q` to see which side was which.".to_owned();
+    Ok(tui::run(&mut Review::new(desk, location.name(), next_step))? == Ending::Quit)
+}
+
+fn unblind(location: Location) -> Result<Results> {
+    location.clone().session()?.unblind(Unfinished::Freeze)?;
+    let results = Results::load(location)?;
+    let mut page = Report::new(&results, Threshold::USUAL)?.page(Extent::Brief);
+    page.sections.truncate(2);
+    console::print(format_args!(
+        "{}\n\nThe whole of it: blindpair report {}\n",
+        page.text(),
+        results.location.argument()
+    ))?;
+    Ok(results)
+}
+
+/// The user's own or, if they made none, the draft for the top finding.
+fn write_an_assertion(results: &Results) -> Result<()> {
+    let mut board = Board::load(results)?;
+    if board.assertions().is_empty() {
+        let top = board.findings().first().context("the demo has no findings")?;
+        let draft = StoredRuns::load(results)?.draft(results, top)?;
+        console::print(format_args!("Drafted from the top finding: {}\n", draft.wording))?;
+        board.assert(results, 0, draft)?;
+    }
+    let plan = Plan::new(results, board.assertions(), None, &[])?;
+    plan.apply()?;
+    if plan.paths().next().is_some() {
+        console::print(plan.preview())?;
+    }
+    console::print(format_args!(
+        "\nThe assertion is in the demo's copy of its cases:\n  {}\nThat is the loop. On your own results, begin with: blindpair new PATH",
+        list(results.index.study.cases_file.iter().map(|path| path.display()))
+    ))
 }

@@ -2,6 +2,7 @@
 
 mod checklist;
 mod create;
+pub mod demo;
 mod invite;
 
 use std::fs;
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use create::{LeftOutRun, Plan, Summary, create, preview};
+pub use create::{Plan, Summary, create, preview};
 
 use crate::key::{Index, Key};
 use crate::review::{Phase, Store};

@@ -1,0 +1,2 @@
+def unique(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(names))
