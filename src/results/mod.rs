@@ -9,8 +9,6 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-pub use originals::Quoted;
-
 use crate::key::{self, Changes, Checklist, Index, Key};
 use crate::review::{
     self, Bundle, Decision, Guess, Phase, Reviewer, Revision, Role, Side, Skip, Standing, Store,

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
 
 use super::highlight::Code;
-use super::{LineKind, Role, Sheet, table};
+use super::table::Table;
+use super::{LineKind, Role, Sheet};
 
 /// Deeper nesting stays as it was typed. Each level inks its whole stretch again.
 const DEEPEST: usize = 16;
@@ -135,14 +136,10 @@ fn lay_out_table(sheet: &mut Sheet, range: &Range<usize>) {
     if is_cut_up {
         return;
     }
-    let mut columns = Vec::new();
+    let rule = lines.start + 1;
     for line in lines.clone() {
-        let is_rule = line == lines.start + 1;
-        if !is_rule {
-            table::measure(sheet, &sheet.lines[line].range, &mut columns);
-        }
-        sheet.lines[line].kind =
-            if is_rule { LineKind::TableRule(table) } else { LineKind::TableRow(table) };
+        sheet.lines[line].kind = if line == rule { LineKind::TableRule(table) } else { LineKind::TableRow(table) };
     }
-    sheet.tables.push(columns);
+    let rows = lines.filter(|&line| line != rule).map(|line| &sheet.lines[line].range);
+    sheet.tables.push(Table::measure(sheet, rows));
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::table::Table;
 use super::{Ink, Role};
 
 /// A longer line is cut up, so that drawing a screen never costs more than a screenful.
@@ -15,8 +16,7 @@ pub struct Sheet {
     pub lines: Vec<Line>,
     /// One for each byte, or none where all is plain.
     inks: Vec<Ink>,
-    /// For each table, the width that each column would like.
-    pub(super) tables: Vec<Vec<usize>>,
+    pub(super) tables: Vec<Table>,
 }
 
 #[derive(Debug, Clone)]

@@ -5,11 +5,18 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::wrap::Glyph;
-use super::{Row, Sheet};
+use super::{Role, Row, Sheet};
 
-/// A table whose columns would be narrower than this is easier to read as it was written.
+/// Columns narrower than this break every word.
 const NARROWEST: usize = 7;
 const GAP: usize = 3;
+
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    titles: Vec<Range<usize>>,
+    /// The width that each column would like.
+    wanted: Vec<usize>,
+}
 
 /// Split here and not by the parser, which drops the cells that the header lacks.
 fn cells(sheet: &Sheet, line: &Range<usize>) -> Vec<Range<usize>> {
@@ -30,11 +37,51 @@ fn cells(sheet: &Sheet, line: &Range<usize>) -> Vec<Range<usize>> {
     cells
 }
 
-/// Widens `columns` to what this line would like.
-pub fn measure(sheet: &Sheet, line: &Range<usize>, columns: &mut Vec<usize>) {
-    for (column, cell) in cells(sheet, line).into_iter().enumerate() {
-        columns.resize(columns.len().max(column + 1), 1);
-        columns[column] = columns[column].max(Row(sheet.glyphs(cell)).width());
+impl Table {
+    /// From its lines, without the rule under the first.
+    pub fn measure<'a>(sheet: &Sheet, lines: impl Iterator<Item = &'a Range<usize>>) -> Self {
+        let mut table = Self::default();
+        for cells in lines.map(|line| cells(sheet, line)) {
+            table.wanted.resize(table.wanted.len().max(cells.len()), 1);
+            for (wanted, cell) in table.wanted.iter_mut().zip(&cells) {
+                *wanted = Row(sheet.glyphs(cell.clone())).width().max(*wanted);
+            }
+            if table.titles.is_empty() {
+                table.titles = cells;
+            }
+        }
+        table
+    }
+
+    pub fn row<'a>(&self, sheet: &'a Sheet, line: &Range<usize>, width: usize) -> Option<Vec<Row<'a>>> {
+        let cells = cells(sheet, line);
+        match fit(&self.wanted, width) {
+            Some(widths) => Some(side_by_side(sheet, cells, &widths)),
+            None => (cells != self.titles && width >= 4 * NARROWEST).then(|| self.record(sheet, cells, width)),
+        }
+    }
+
+    /// Where the columns do not fit, each cell goes below the last, beside its column's title.
+    fn record<'a>(&self, sheet: &'a Sheet, cells: Vec<Range<usize>>, width: usize) -> Vec<Row<'a>> {
+        let titles = self.titles.iter().map(|title| sheet.wrap(title.clone(), 0, width / 3).swap_remove(0)).collect_vec();
+        let margin = titles.iter().map(Row::width).max().unwrap_or(0) + 2;
+        let mut rows = Vec::new();
+        for (column, cell) in cells.into_iter().enumerate() {
+            let mut title = titles.get(column).cloned();
+            for row in sheet.wrap(cell, 0, width - margin) {
+                let mut label = title.take().unwrap_or_default().padded(margin).0;
+                label.iter_mut().for_each(|glyph| (glyph.source, glyph.ink) = (0..0, Role::Faint.into()));
+                rows.push(Row([label, row.0].concat()));
+            }
+        }
+        rows.push(Row::of("╌", width));
+        rows
+    }
+
+    pub fn rule<'a>(&self, width: usize) -> Vec<Row<'a>> {
+        let widths = fit(&self.wanted, width).unwrap_or(vec![width]);
+        let parts = widths.into_iter().map(|width| Row::of("─", width).0).collect_vec();
+        vec![Row(parts.join(&["─", "┼", "─"].map(Glyph::decoration)[..]))]
     }
 }
 
@@ -52,28 +99,13 @@ fn fit(wanted: &[usize], width: usize) -> Option<Vec<usize>> {
     Some(widths)
 }
 
-pub fn row<'a>(
-    sheet: &'a Sheet,
-    line: &Range<usize>,
-    wanted: &[usize],
-    width: usize,
-) -> Option<Vec<Row<'a>>> {
-    let widths = fit(wanted, width)?;
-    let cells = cells(sheet, line).into_iter().zip(&widths);
-    let cells = cells.map(|(cell, &width)| sheet.wrap(cell, 0, width)).collect_vec();
+fn side_by_side<'a>(sheet: &'a Sheet, cells: Vec<Range<usize>>, widths: &[usize]) -> Vec<Row<'a>> {
+    let cells = cells.into_iter().zip(widths).map(|(cell, &width)| sheet.wrap(cell, 0, width)).collect_vec();
     let row = |depth: usize| {
-        let parts = widths.iter().enumerate().map(|(column, &width)| {
-            let mut part =
-                cells.get(column).and_then(|cell| cell.get(depth)).cloned().unwrap_or_default();
-            part.0.extend(Row::of(" ", width.saturating_sub(part.width())).0);
-            part.0
-        });
-        Row(parts.collect_vec().join(&[" ", "│", " "].map(Glyph::decoration)[..]))
+        let part = |(column, &width): (usize, &usize)| {
+            cells.get(column).and_then(|cell| cell.get(depth)).cloned().unwrap_or_default().padded(width).0
+        };
+        Row(widths.iter().enumerate().map(part).collect_vec().join(&[" ", "│", " "].map(Glyph::decoration)[..]))
     };
-    Some((0..cells.iter().map(Vec::len).max().unwrap_or(1)).map(row).collect())
-}
-
-pub fn rule<'a>(wanted: &[usize], width: usize) -> Option<Vec<Row<'a>>> {
-    let parts = fit(wanted, width)?.into_iter().map(|width| Row::of("─", width).0).collect_vec();
-    Some(vec![Row(parts.join(&["─", "┼", "─"].map(Glyph::decoration)[..]))])
+    (0..cells.iter().map(Vec::len).max().unwrap_or(1)).map(row).collect()
 }

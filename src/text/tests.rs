@@ -50,6 +50,12 @@ fn a_table_lines_up_wraps_and_keeps_a_surplus_cell() {
 }
 
 #[test]
+fn a_table_that_is_too_wide_becomes_records() {
+    let text = "|Mode|Cause|Effect|Fix|\n|-|-|-|-|\n|Timeout|Slow disk|Lost work|Retry it|";
+    assert_eq!(shown("a.md", text, 30)[2..6], ["Mode    Timeout", "Cause   Slow disk", "Effect  Lost work", "Fix     Retry it"]);
+}
+
+#[test]
 fn wrapping_follows_words_in_any_script() {
     assert_eq!(shown("a.md", "1. one two three", 11), ["1. one two", "   three"]);
     assert_eq!(shown("a.md", "세율이 틀렸습니다", 12), ["세율이", "틀렸습니다"]);

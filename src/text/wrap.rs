@@ -7,7 +7,7 @@ use itertools::Itertools;
 use ratatui::buffer::CellWidth;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Ink, LineKind, Role, Sheet, table, visible};
+use super::{Ink, LineKind, Role, Sheet, visible};
 
 const TAB_STOP: usize = 4;
 
@@ -34,6 +34,11 @@ impl<'a> Row<'a> {
         Self(vec![Glyph::decoration(symbol); width])
     }
 
+    pub(super) fn padded(mut self, width: usize) -> Self {
+        self.0.extend(Self::of(" ", width.saturating_sub(self.width())).0);
+        self
+    }
+
     pub fn width(&self) -> usize {
         self.0.iter().map(|glyph| glyph.width).sum()
     }
@@ -58,8 +63,8 @@ impl Sheet {
         let (line, width) = (&self.lines[line], width.max(1));
         let as_table = match line.kind {
             LineKind::Rule => return vec![Row::of("─", width)],
-            LineKind::TableRow(table) => table::row(self, &line.range, &self.tables[table], width),
-            LineKind::TableRule(table) => table::rule(&self.tables[table], width),
+            LineKind::TableRow(table) => self.tables[table].row(self, &line.range, width),
+            LineKind::TableRule(table) => Some(self.tables[table].rule(width)),
             _ => None,
         };
         let indent =

@@ -45,7 +45,7 @@ pub const MOVING: Group = Group { title: "Moving", bindings: &[
         .also(&[(Char('k'), UP), (Char('j'), DOWN)]),
     bind(&[(Named(Code::PageUp), Go(Page(Back))), (Named(Code::PageDown), Go(Page(On)))], "",
         "Move a page; the mouse wheel scrolls too")
-        .also(&[(Ctrl('u'), Go(Page(Back))), (Ctrl('d'), Go(Page(On))), (Char(' '), Go(Page(On)))]),
+        .also(&[(Ctrl('u'), Go(Page(Back))), (Ctrl('d'), Go(Page(On)))]),
     bind(&[(Named(Code::Home), Go(End(Back))), (Named(Code::End), Go(End(On)))], "",
         "Go to the start or the end")
         .also(&[(Char('g'), Go(End(Back))), (Char('G'), Go(End(On)))]),

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::Topic;
 use super::names::Names;
@@ -112,10 +112,6 @@ impl<'a> Page<'a> {
             &self.lower[self.line(range.start).start..range.start],
             &self.lower[range.end..self.line(range.end).end],
         )
-    }
-
-    pub fn captures<'p>(&'p self, regex: &Regex, range: Range<usize>) -> Option<Captures<'p>> {
-        regex.captures(&self.lower[range])
     }
 
     /// Whole lines with their break and, if that would leave two blank lines, one of those.

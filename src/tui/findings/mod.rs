@@ -277,7 +277,7 @@ impl Screen for Findings<'_> {
 
     fn keys(&self) -> Vec<&'static Group> {
         match &self.mode {
-            Mode::List => vec![&keys::FINDINGS, &keys::MOVING],
+            Mode::List => vec![&keys::MOVING, &keys::FINDINGS],
             Mode::Assertions(_) | Mode::Preview(_, None) => vec![&keys::MOVING, &keys::PAGE],
             Mode::Replacing(..) => vec![&keys::MOVING, &keys::LIST],
             Mode::Editing(editor) => editor.keys(),
@@ -299,9 +299,11 @@ impl Screen for Findings<'_> {
     }
 
     fn act(&mut self, action: Action) -> Flow {
-        self.message = None;
+        const UNSAVED: &str = "This assertion is not saved. Enter saves it; quit again to leave it.";
+        let was_warned = self.message.take().is_some_and(|message| message == UNSAVED);
         if action == Action::Quit {
-            return Flow::Quit;
+            self.message = (matches!(self.mode, Mode::Editing(_)) && !was_warned).then(|| UNSAVED.to_owned());
+            return if self.message.is_some() { Flow::Stay } else { Flow::Quit };
         }
         if let Err(error) = self.try_to(action) {
             self.message = Some(format!("Not done: {}.", explain(&error)));

@@ -28,7 +28,7 @@ use super::picker::Picker;
 use super::text_box::TextBox;
 use crate::db::explain;
 use crate::review::{Choice, Desk, Flaw, Pass, Place, Typing, Within};
-use reader::{Habits, Reader};
+use reader::{Comparison, Habits, Reader};
 
 /// A longer gap between keys is a break, not reading.
 const LONGEST_READ: Duration = Duration::from_secs(180);
@@ -238,7 +238,7 @@ impl Screen for Review {
         match action {
             Action::Undo => !self.undo.is_empty(),
             Action::Match(_) => self.reader.search.is_some(),
-            Action::Move(Move::Landmark(_)) => self.reader.is_comparing(),
+            Action::Move(Move::Landmark(_)) => matches!(self.reader.comparison, Comparison::Aligned),
             Action::Files => self.files().len() > 3,
             // The top of the screen has this key already.
             Action::Task => self.reader.is_on_task,
@@ -348,7 +348,7 @@ impl Screen for Review {
             .visible()
             .into_iter()
             .map(|within| (within, self.reader.shelf(within).file()));
-        self.desk.draft.seen.extend(shown);
+        self.desk.draft.seen.extend(shown.chain([(Within::Task, 0)]));
         self.desk.draft.place = Some(self.reader.place());
     }
 
