@@ -55,3 +55,9 @@ impl Flags {
         Ok(flags)
     }
 }
+
+/// A write past a limit on file size then fails as on a full disk, instead of ending the process.
+pub fn survive_size_limits() {
+    #[cfg(unix)]
+    let _ = flag::register(signal::SIGXFSZ, Arc::default());
+}

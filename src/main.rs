@@ -28,5 +28,6 @@ mod writeback;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    interrupt::survive_size_limits();
     cli::run()
 }

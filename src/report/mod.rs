@@ -18,7 +18,7 @@ use serde::Serialize;
 
 pub use agree::{Columns, Labels};
 pub use assertions::{Tested, test_all};
-pub use export::{Export};
+pub use export::Export;
 pub use page::Extent;
 pub use view::html;
 

@@ -138,7 +138,8 @@ fn lay_out_table(sheet: &mut Sheet, range: &Range<usize>) {
     }
     let rule = lines.start + 1;
     for line in lines.clone() {
-        sheet.lines[line].kind = if line == rule { LineKind::TableRule(table) } else { LineKind::TableRow(table) };
+        sheet.lines[line].kind =
+            if line == rule { LineKind::TableRule(table) } else { LineKind::TableRow(table) };
     }
     let rows = lines.filter(|&line| line != rule).map(|line| &sheet.lines[line].range);
     sheet.tables.push(Table::measure(sheet, rows));

@@ -53,24 +53,36 @@ impl Table {
         table
     }
 
-    pub fn row<'a>(&self, sheet: &'a Sheet, line: &Range<usize>, width: usize) -> Option<Vec<Row<'a>>> {
+    pub fn row<'a>(
+        &self,
+        sheet: &'a Sheet,
+        line: &Range<usize>,
+        width: usize,
+    ) -> Option<Vec<Row<'a>>> {
         let cells = cells(sheet, line);
         match fit(&self.wanted, width) {
             Some(widths) => Some(side_by_side(sheet, cells, &widths)),
-            None => (cells != self.titles && width >= 4 * NARROWEST).then(|| self.record(sheet, cells, width)),
+            None => (cells != self.titles && width >= 4 * NARROWEST)
+                .then(|| self.record(sheet, cells, width)),
         }
     }
 
     /// Where the columns do not fit, each cell goes below the last, beside its column's title.
     fn record<'a>(&self, sheet: &'a Sheet, cells: Vec<Range<usize>>, width: usize) -> Vec<Row<'a>> {
-        let titles = self.titles.iter().map(|title| sheet.wrap(title.clone(), 0, width / 3).swap_remove(0)).collect_vec();
+        let titles = self
+            .titles
+            .iter()
+            .map(|title| sheet.wrap(title.clone(), 0, width / 3).swap_remove(0))
+            .collect_vec();
         let margin = titles.iter().map(Row::width).max().unwrap_or(0) + 2;
         let mut rows = Vec::new();
         for (column, cell) in cells.into_iter().enumerate() {
             let mut title = titles.get(column).cloned();
             for row in sheet.wrap(cell, 0, width - margin) {
                 let mut label = title.take().unwrap_or_default().padded(margin).0;
-                label.iter_mut().for_each(|glyph| (glyph.source, glyph.ink) = (0..0, Role::Faint.into()));
+                label
+                    .iter_mut()
+                    .for_each(|glyph| (glyph.source, glyph.ink) = (0..0, Role::Faint.into()));
                 rows.push(Row([label, row.0].concat()));
             }
         }
@@ -100,12 +112,27 @@ fn fit(wanted: &[usize], width: usize) -> Option<Vec<usize>> {
 }
 
 fn side_by_side<'a>(sheet: &'a Sheet, cells: Vec<Range<usize>>, widths: &[usize]) -> Vec<Row<'a>> {
-    let cells = cells.into_iter().zip(widths).map(|(cell, &width)| sheet.wrap(cell, 0, width)).collect_vec();
+    let cells = cells
+        .into_iter()
+        .zip(widths)
+        .map(|(cell, &width)| sheet.wrap(cell, 0, width))
+        .collect_vec();
     let row = |depth: usize| {
         let part = |(column, &width): (usize, &usize)| {
-            cells.get(column).and_then(|cell| cell.get(depth)).cloned().unwrap_or_default().padded(width).0
+            cells
+                .get(column)
+                .and_then(|cell| cell.get(depth))
+                .cloned()
+                .unwrap_or_default()
+                .padded(width)
+                .0
         };
-        Row(widths.iter().enumerate().map(part).collect_vec().join(&[" ", "│", " "].map(Glyph::decoration)[..]))
+        Row(widths
+            .iter()
+            .enumerate()
+            .map(part)
+            .collect_vec()
+            .join(&[" ", "│", " "].map(Glyph::decoration)[..]))
     };
     (0..cells.iter().map(Vec::len).max().unwrap_or(1)).map(row).collect()
 }

@@ -52,7 +52,10 @@ fn a_table_lines_up_wraps_and_keeps_a_surplus_cell() {
 #[test]
 fn a_table_that_is_too_wide_becomes_records() {
     let text = "|Mode|Cause|Effect|Fix|\n|-|-|-|-|\n|Timeout|Slow disk|Lost work|Retry it|";
-    assert_eq!(shown("a.md", text, 30)[2..6], ["Mode    Timeout", "Cause   Slow disk", "Effect  Lost work", "Fix     Retry it"]);
+    assert_eq!(
+        shown("a.md", text, 30)[2..6],
+        ["Mode    Timeout", "Cause   Slow disk", "Effect  Lost work", "Fix     Retry it"]
+    );
 }
 
 #[test]

@@ -52,8 +52,10 @@ pub fn excise(page: &Page, mention: Range<usize>, leak: Leak) -> Option<Edit> {
         return Some(balanced(page, range, String::new(), leak));
     }
     // A sentence that has lost its opening starts again with a capital.
-    let lead = page.text[sentence.start..cut.start.max(sentence.start)].trim_end_matches([' ', '*']);
-    let had_capital = page.text[cut.clone()].starts_with(char::is_uppercase) && (lead.ends_with(':') || !lead.contains(char::is_alphanumeric));
+    let lead =
+        page.text[sentence.start..cut.start.max(sentence.start)].trim_end_matches([' ', '*']);
+    let had_capital = page.text[cut.clone()].starts_with(char::is_uppercase)
+        && (lead.ends_with(':') || !lead.contains(char::is_alphanumeric));
     match page.text[cut.end..].chars().next().filter(|next| had_capital && next.is_lowercase()) {
         Some(next) => Some(balanced(
             page,
@@ -157,8 +159,9 @@ fn phrase(page: &Page, scope: &Range<usize>, mention: &Range<usize>) -> Option<R
             return after.starts_with([',', ':']).then(|| page.trim(start..end).start..end + pause);
         }
         let is_set_off = lead.as_str().starts_with(',') && after.starts_with(',');
-        let stands_without =
-            !after.starts_with(['\'', '’', '-']) && !before[..lead.start()].ends_with(" is") && !(before[..lead.start()].ends_with(['-', '–', '—', '|']) && after.is_empty());
+        let stands_without = !after.starts_with(['\'', '’', '-'])
+            && !before[..lead.start()].ends_with(" is")
+            && !(before[..lead.start()].ends_with(['-', '–', '—', '|']) && after.is_empty());
         return stands_without.then_some(start..end + usize::from(is_set_off));
     }
     if let (true, Some(says)) = (opens(mention.start), SAYS.find(after)) {

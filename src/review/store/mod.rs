@@ -2,8 +2,6 @@
 
 mod packet;
 mod revisions;
-#[cfg(test)]
-mod tests;
 mod writer;
 
 use std::path::{Path, PathBuf};

@@ -299,10 +299,12 @@ impl Screen for Findings<'_> {
     }
 
     fn act(&mut self, action: Action) -> Flow {
-        const UNSAVED: &str = "This assertion is not saved. Enter saves it; quit again to leave it.";
+        const UNSAVED: &str =
+            "This assertion is not saved. Enter saves it; quit again to leave it.";
         let was_warned = self.message.take().is_some_and(|message| message == UNSAVED);
         if action == Action::Quit {
-            self.message = (matches!(self.mode, Mode::Editing(_)) && !was_warned).then(|| UNSAVED.to_owned());
+            self.message =
+                (matches!(self.mode, Mode::Editing(_)) && !was_warned).then(|| UNSAVED.to_owned());
             return if self.message.is_some() { Flow::Stay } else { Flow::Quit };
         }
         if let Err(error) = self.try_to(action) {

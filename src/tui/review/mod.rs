@@ -238,7 +238,9 @@ impl Screen for Review {
         match action {
             Action::Undo => !self.undo.is_empty(),
             Action::Match(_) => self.reader.search.is_some(),
-            Action::Move(Move::Landmark(_)) => matches!(self.reader.comparison, Comparison::Aligned),
+            Action::Move(Move::Landmark(_)) => {
+                matches!(self.reader.comparison, Comparison::Aligned)
+            }
             Action::Files => self.files().len() > 3,
             // The top of the screen has this key already.
             Action::Task => self.reader.is_on_task,

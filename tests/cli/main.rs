@@ -1,0 +1,25 @@
+//! Runs of the real binary. They are one test program, which links once.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a failed step should fail its test")]
+
+mod assertions;
+mod blind;
+#[cfg(unix)]
+mod faults;
+#[cfg(unix)]
+mod judges;
+#[cfg(unix)]
+mod kills;
+mod main_job;
+mod packets;
+mod release;
+mod saved_files;
+#[cfg(unix)]
+mod screen;
+mod shared_data;
+#[path = "../support/mod.rs"]
+mod support;
+
+/// A path in the checkout.
+fn checkout(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}

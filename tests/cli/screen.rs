@@ -1,0 +1,87 @@
+//! The screens in a real pseudo-terminal.
+
+use rustix::process::Signal;
+
+use crate::support::Project;
+use crate::support::terminal::Terminal;
+
+pub const SIZE: (u16, u16) = (120, 30);
+
+#[test]
+fn a_flaw_outlives_a_kill_and_a_verdict_needs_two() {
+    let project = Project::with_session(2);
+    let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
+    terminal
+        .wait_for("Welcome")
+        .press("\rfThe first flaw\r1")
+        .wait_for("a verdict needs 2 cited flaws");
+    assert!(!terminal.signal(Signal::KILL).wait_for_exit());
+    assert_eq!(project.json("status s --json")["reviewers"][0]["done"], 0);
+
+    let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
+    terminal
+        .wait_for("The first flaw")
+        .press("\tfThe second flaw\r1\r")
+        .wait_for("Your verdict is saved");
+    assert!(terminal.press("q").wait_for_exit());
+    project.ok("unblind s --force");
+    let flaws = project.lines("export s flaws --format jsonl");
+    assert_eq!(
+        flaws.iter().map(|flaw| &flaw["note"]).collect::<Vec<_>>(),
+        ["The first flaw", "The second flaw"]
+    );
+}
+
+#[test]
+fn a_signal_restores_the_terminal_and_keeps_a_half_typed_note() {
+    for signal in [Signal::TERM, Signal::HUP, Signal::INT] {
+        let project = Project::with_session(1);
+        let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
+        terminal.wait_for("Welcome").press("\rfHalf a tho").wait_for("Half a tho");
+        assert!(terminal.signal(signal).wait_for_exit());
+        let screen = terminal.screen();
+        assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        Terminal::open(&project, "review s --as ana", SIZE).wait_for("Half a tho");
+    }
+}
+
+#[test]
+fn a_packet_is_reviewed_with_the_session_out_of_reach() {
+    let (project, elsewhere) = (Project::with_session(2), Project::new());
+    project.ok("pack s --for ana --out older");
+    elsewhere.copy(project.path("older"), "mine");
+    let mut terminal = Terminal::open(&elsewhere, "review mine", SIZE);
+    terminal
+        .wait_for("Welcome, ana")
+        .press("\r")
+        .press(&"fOne flaw here\r\tfAnother flaw\r2\r0".repeat(2));
+    assert!(terminal.wait_for("send this file back").press("q").wait_for_exit());
+    project.copy(elsewhere.path("mine"), "returned");
+    for packet in ["returned", "returned", "older"] {
+        project.ok(&format!("collect s {packet}"));
+    }
+    assert_eq!(project.json("status s --json")["reviewers"][0]["done"], 2);
+}
+
+#[test]
+fn one_person_walks_the_demo() {
+    let project = Project::new();
+    let mut terminal = Terminal::open(&project, "demo", SIZE);
+    terminal
+        .wait_for("model-labelled")
+        .wait_for("Welcome")
+        .press("\rfOne flaw here\r\tfAnother flaw\r2\r0q");
+    terminal
+        .wait_for("Unblind now")
+        .press("\r")
+        .wait_for("Turn the flaws into assertions?")
+        .press("\r");
+    terminal
+        .wait_for("A bare except")
+        .press("a")
+        .wait_for("separates the arms")
+        .press("\r")
+        .wait_for("Saved as assertion 1");
+    assert!(terminal.press("q").wait_for("That is the loop").wait_for_exit());
+}
