@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let location = demo::create_in(Path::new(session::FOLDER))?;
+    let location = demo::create_in(Path::new(session::FOLDER), rand::random())?;
     let made = format!(
         "Made {}: nine tasks, each done with and without a coding skill. Every run passes every assertion, so by the graders the skill does nothing.",
         location.0.display()

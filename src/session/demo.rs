@@ -22,7 +22,7 @@ pub const NOTICE: &str = "This is an example: the study is model-written, and th
 static STUDY: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/demo");
 
 /// Makes `demo` in `folder` and, beside it, a copy of the study for assertions to be written into.
-pub fn create_in(folder: &Path) -> Result<Location> {
+pub fn create_in(folder: &Path, seed: u64) -> Result<Location> {
     let session = disk::free_path(folder, "demo");
     let study = disk::free_path(
         folder,
@@ -42,7 +42,7 @@ pub fn create_in(folder: &Path) -> Result<Location> {
         ),
         attachments: Vec::new(),
         sample: None,
-        seed: rand::random(),
+        seed,
         min_flaws: MinFlaws::LOWEST,
         asks_guess: true,
         notice: Some(NOTICE.to_owned()),

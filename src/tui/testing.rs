@@ -1,1 +1,110 @@
+//! A screen driven by a script of keys, with no terminal.
 
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
+use itertools::Itertools;
+use ratatui::buffer::{Buffer, CellWidth};
+use ratatui::layout::Rect;
+
+use super::app::{App, Screen};
+
+pub const SIZES: [(u16, u16); 2] = [(80, 24), (160, 45)];
+
+pub struct Script<'a, S> {
+    pub app: App<'a, S>,
+    area: Rect,
+    /// Waits for the screen's slow work.
+    finish: fn(&mut S),
+}
+
+impl<'a, S: Screen> Script<'a, S> {
+    pub fn new(screen: &'a mut S, size: (u16, u16), finish: fn(&mut S)) -> Self {
+        let mut script = Self { app: App::new(screen), area: Rect::ZERO, finish };
+        script.resize(size);
+        script
+    }
+
+    pub fn resize(&mut self, (width, height): (u16, u16)) -> &mut Self {
+        self.area = Rect::new(0, 0, width, height);
+        self.frame();
+        self
+    }
+
+    /// Arrows stand for themselves, `⇞` and `⇟` for the page keys, and `⎋` for Esc.
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        for key in keys.chars() {
+            let code = match key {
+                '\n' => KeyCode::Enter,
+                '\t' => KeyCode::Tab,
+                '⎋' => KeyCode::Esc,
+                '⌫' => KeyCode::Backspace,
+                '↑' => KeyCode::Up,
+                '↓' => KeyCode::Down,
+                '←' => KeyCode::Left,
+                '→' => KeyCode::Right,
+                '⇞' => KeyCode::PageUp,
+                '⇟' => KeyCode::PageDown,
+                other => KeyCode::Char(other),
+            };
+            self.app.handle(Event::Key(KeyEvent::from(code)));
+            (self.finish)(self.app.screen);
+        }
+        self
+    }
+
+    pub fn drag(&mut self, from: (u16, u16), to: (u16, u16)) -> &mut Self {
+        for (kind, (column, row)) in [
+            (MouseEventKind::Down(MouseButton::Left), from),
+            (MouseEventKind::Drag(MouseButton::Left), to),
+        ] {
+            self.app.handle(Event::Mouse(MouseEvent {
+                kind,
+                column,
+                row,
+                modifiers: KeyModifiers::NONE,
+            }));
+        }
+        self
+    }
+
+    pub fn frame(&mut self) -> Buffer {
+        let mut buffer = Buffer::empty(self.area);
+        (self.finish)(self.app.screen);
+        self.app.draw(self.area, &mut buffer);
+        buffer
+    }
+
+    pub fn text(&mut self) -> String {
+        let buffer = self.frame();
+        let row = |y| {
+            let (mut text, mut x) = (String::new(), 0);
+            while let Some(cell) = buffer.cell((x, y)) {
+                text += cell.symbol();
+                x += cell.symbol().cell_width().max(1);
+            }
+            text.trim_end().to_owned()
+        };
+        (0..self.area.height).map(row).join("\n")
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, wanted: &str) -> &mut Self {
+        let text = self.text();
+        assert!(text.contains(wanted), "{wanted:?} is not on the screen:\n{text}");
+        self
+    }
+}
+
+/// With `UPDATE_DOCS=1`, writes the table instead.
+pub fn check_key_table(page: &str, groups: &[&super::keys::Group]) {
+    const MARK: &str = "<!-- From the key table: UPDATE_DOCS=1 cargo test key_table -->\n\n";
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(page);
+    let text = std::fs::read_to_string(&path).unwrap();
+    let wanted =
+        format!("{}{MARK}{}", text.split_once(MARK).unwrap().0, super::keys::markdown(groups));
+    match std::env::var_os("UPDATE_DOCS") {
+        Some(_) => std::fs::write(path, wanted).unwrap(),
+        None => assert_eq!(text, wanted),
+    }
+}

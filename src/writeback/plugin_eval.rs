@@ -170,8 +170,7 @@ fn add(
     let mut edit = Edit::of_file_or_new(&path)?;
     let criteria = wanted.get("criteria").and_then(Value::as_str);
     let fields = wanted.iter().filter(|(key, _)| *key != "criteria");
-    let front =
-        fields.clone().map(|(key, value)| format!("{key}: {}\n", yaml::scalar(value))).join("");
+    let front = fields.clone().map(|(key, value)| yaml::field(key, value) + "\n").join("");
     // Three dashes could end the front matter early, whatever quotes them.
     let front = format!(
         "# {}\n{}",

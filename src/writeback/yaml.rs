@@ -16,8 +16,16 @@ pub fn parse(yaml: &str) -> Result<Value> {
         .map_err(|error| anyhow!("this is not YAML: {error}"))
 }
 
+/// The words that blindpair itself chooses need no quotes.
+pub fn field(key: &str, value: &Value) -> String {
+    match (key, value.as_str()) {
+        ("type" | "match" | "source", Some(word)) => format!("{key}: {word}"),
+        _ => format!("{key}: {}", scalar(value)),
+    }
+}
+
 /// JSON is YAML, but for a few characters that YAML takes for line ends or forbids.
-pub fn scalar(value: &Value) -> String {
+fn scalar(value: &Value) -> String {
     let escape = |c: char| match c {
         '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
             format!(r"\u{:04x}", u32::from(c))
@@ -25,17 +33,8 @@ pub fn scalar(value: &Value) -> String {
         _ => c.to_string(),
     };
     match value {
-        Value::Object(_) => format!(
-            "{{{}}}",
-            entries(value).map(|(key, value)| format!("{key}: {}", scalar(value))).join(", ")
-        ),
-        Value::String(word)
-            if word.contains('-')
-                && word.len() < 20
-                && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
-                && !word.starts_with('-') =>
-        {
-            word.clone()
+        Value::Object(_) => {
+            format!("{{{}}}", entries(value).map(|(key, value)| field(key, value)).join(", "))
         }
         _ => value.to_string().chars().map(escape).collect(),
     }
@@ -75,7 +74,7 @@ impl<'a> Splicer<'a> {
     }
 
     fn fields(&self, item: &Value, column: usize) -> String {
-        let fields = entries(item).map(|(key, value)| format!("{key}: {}", scalar(value)));
+        let fields = entries(item).map(|(key, value)| field(key, value));
         fields.format(&format!("{}{:column$}", self.line_end, "")).to_string()
     }
 

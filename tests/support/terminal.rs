@@ -41,7 +41,7 @@ impl Terminal {
             child,
             keys: pty.master.take_writer().unwrap(),
             output,
-            parser: vt100::Parser::new(rows, cols, 0),
+            parser: vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
             _master: pty.master,
         }
     }

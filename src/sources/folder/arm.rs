@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::naturally;
 use super::run::{self, Folder};
 use crate::input::{Entry, Kind, Tree};
+use crate::sources::arms;
 use crate::sources::listing::{CaseKey, Part, Task};
 
 /// The flat layout names a case's files `eval-3-output.md`, `eval-3-grading.json` and so on.
@@ -54,6 +55,20 @@ pub fn list(tree: &Arc<Tree>, arm: &str, path: &Path) -> Result<Vec<Part>> {
         }
     });
     Ok(parts.collect())
+}
+
+/// Whether an arm's folder holds cases, so that the folder above is a set of results and not one case.
+pub fn holds_cases(tree: &Tree, entries: &[Entry]) -> bool {
+    let is_case = |entry: &Entry| match entry.kind {
+        Kind::Folder => {
+            !arms::is_usual(&entry.name)
+                && run::holds_run(&tree.list(&entry.path).unwrap_or_default())
+        }
+        _ => {
+            entry.name.starts_with("eval-") && !case_of(entry.clone()).1.name.starts_with("answer.")
+        }
+    };
+    entries.iter().take(8).any(is_case)
 }
 
 /// The case that an entry belongs to, and the entry under the name that a run's folder would give it.

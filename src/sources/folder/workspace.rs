@@ -7,7 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::run::{self, Folder};
-use super::{folders, naturally};
+use super::{arm, folders, naturally};
 use crate::input::{Entry, Tree};
 use crate::sources::arms;
 use crate::sources::listing::{CaseKey, Listing, Part, Task};
@@ -25,9 +25,12 @@ fn is_arm(tree: &Tree, folder: &Entry) -> bool {
     if run::is_part_of_run(&folder.name) {
         return false;
     }
-    arms::is_usual(&folder.name) || {
-        let entries = tree.list(&folder.path).unwrap_or_default();
-        run::holds_run(&entries) && !folders(&entries).any(|entry| arms::is_usual(&entry.name))
+    let entries = tree.list(&folder.path).unwrap_or_default();
+    match arms::is_usual(&folder.name) {
+        true => run::holds_run(&entries) || !arm::holds_cases(tree, &entries),
+        false => {
+            run::holds_run(&entries) && !folders(&entries).any(|entry| arms::is_usual(&entry.name))
+        }
     }
 }
 
