@@ -12,6 +12,7 @@ mod findings;
 mod invite;
 mod judge;
 mod new;
+mod notices;
 mod pack;
 mod pairs;
 mod report;
@@ -75,6 +76,8 @@ enum Command {
     Agree(agree::Args),
     /// Print shell completions
     Completions(completions::Args),
+    /// Print the licences of the bundled syntax definitions
+    Notices,
 }
 
 impl Command {
@@ -98,6 +101,7 @@ impl Command {
             Self::Assertions(args) => assertions::run(args),
             Self::Agree(args) => agree::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Notices => notices::run(),
         }
     }
 }

@@ -176,8 +176,8 @@ fn each_platforms_samples_give_their_values() {
         (&["promptfoo/results.json"][..], 20, 4, "Some(1.0) Some(110)"),
         (&["promptfoo/results.jsonl"], 20, 4, "Some(1.0) Some(110)"),
         (&["promptfoo/results.csv"], 20, 4, "None None"),
-        (&["inspect/with_guide.eval", "inspect/baseline.eval"], 8, 2, "Some(1.0) Some(200)"),
-        (&["inspect/with_guide.json", "inspect/baseline.json"], 8, 2, "Some(1.0) Some(200)"),
+        (&["inspect/with_guide.eval", "inspect/baseline.eval"], 8, 2, "Some(1.0) Some(350)"),
+        (&["inspect/with_guide.json", "inspect/baseline.json"], 8, 2, "Some(1.0) Some(350)"),
         (&["braintrust"], 8, 2, "Some(1.0) Some(40)"),
         (
             &["langsmith/with-guide.to_pandas.csv", "langsmith/baseline.to_pandas.csv"],
@@ -223,11 +223,11 @@ fn a_sample_of_one_arm_gives_its_final_answer_and_asks_for_the_other() {
             _ = fs::copy(shared("platforms").join(name), folder.path().join(copy)).unwrap()
         });
         let run = runs(&cases(folder.path(), &[&copies[0], &copies[1]]).unwrap()).remove(0);
-        println!(
-            "{name}: {}",
-            crate::words::clip(&run, 130) + " ... " + run.rsplit(' ').next().unwrap()
+        assert!(
+            run.starts_with(&format!("treatment \"{answer}"))
+                && run.ends_with(&format!("{tokens:?}")),
+            "{name}: {run}"
         );
-        //CHECK
         assert!(
             cases(&shared("platforms"), &[name]).unwrap_err().to_string().contains("only one arm")
         );
@@ -235,26 +235,26 @@ fn a_sample_of_one_arm_gives_its_final_answer_and_asks_for_the_other() {
 }
 
 const ONE_ARM: [(&str, &str, Option<u64>); 20] = [
-    ("chat-messages/anthropic.parallel-tools.json", "", None),
-    ("chat-messages/anthropic.redacted-thinking.json", "", None),
-    ("chat-messages/anthropic.thinking-and-tool.json", "", None),
-    ("chat-messages/openai-chat.answer-in-tool-call.json", "", None),
-    ("chat-messages/openai-chat.tool-calls.json", "", None),
-    ("chat-messages/openai-responses.tool-call.json", "", None),
-    ("claude-code/result.json", "", None),
-    ("claude-code/result.older.json", "", None),
-    ("claude-code/session.compact-command.jsonl", "", None),
-    ("claude-code/session.context-usage.jsonl", "", None),
-    ("claude-code/session.edit-permission-dialog.jsonl", "", None),
-    ("claude-code/stream-json.interrupt.jsonl", "", None),
-    ("claude-code/stream-json.permission-denied.jsonl", "", None),
-    ("claude-code/stream-json.tool-use.jsonl", "", None),
-    ("codex/exec.handwritten-all-items.jsonl", "", None),
-    ("codex/exec.real-2.jsonl", "", None),
-    ("codex/exec.real-4.jsonl", "", None),
-    ("codex/exec.real-5.jsonl", "", None),
-    ("inspect/older-deflate.eval", "", None),
-    ("opik/cli-export.constructed.json", "", None),
+    ("chat-messages/anthropic.parallel-tools.json", "Based on the retrieved", Some(848)),
+    ("chat-messages/anthropic.redacted-thinking.json", "That message appeared", Some(400)),
+    ("chat-messages/anthropic.thinking-and-tool.json", "Based on the information", Some(692)),
+    ("chat-messages/openai-chat.answer-in-tool-call.json", "{", Some(125)),
+    ("chat-messages/openai-chat.tool-calls.json", "The temperature", Some(90)),
+    ("chat-messages/openai-responses.tool-call.json", "The capital", Some(78)),
+    ("claude-code/result.json", "The README", Some(148597)),
+    ("claude-code/result.older.json", "Here are the files", Some(60737)),
+    ("claude-code/session.compact-command.jsonl", "3 + 3 = 6", Some(36186)),
+    ("claude-code/session.context-usage.jsonl", "failed", None),
+    ("claude-code/session.edit-permission-dialog.jsonl", "failed", Some(73473)),
+    ("claude-code/stream-json.interrupt.jsonl", "failed", None),
+    ("claude-code/stream-json.permission-denied.jsonl", "I don't have", Some(95744)),
+    ("claude-code/stream-json.tool-use.jsonl", "The README", Some(148597)),
+    ("codex/exec.handwritten-all-items.jsonl", "failed", Some(2572)),
+    ("codex/exec.real-2.jsonl", "Files here", Some(6169)),
+    ("codex/exec.real-4.jsonl", "`test.js` simply", Some(6291)),
+    ("codex/exec.real-5.jsonl", "Found 1 text", Some(6309)),
+    ("inspect/older-deflate.eval", "1 + 1 = 2", Some(620)),
+    ("opik/cli-export.constructed.json", "As an AI", None),
 ];
 
 /// Cuts the file off, overwrites a byte, or copies a stretch over another.

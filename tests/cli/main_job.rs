@@ -59,7 +59,7 @@ fn a_revision_counts_a_skip_is_no_tie_and_late_work_is_only_listed() {
     project.refuses("submit s --as ana late.jsonl", "after the freeze");
     let preference = &project.json("report s --format json")["preference"];
     assert_eq!([&preference["treatment"], &preference["tie"]], [6, 0]);
-    assert!(project.ok("report s").contains("after the freeze"));
+    assert!(project.ok("report s").contains("Kept, but in no figure (late)"));
 }
 
 #[test]

@@ -129,3 +129,8 @@ fn wrong_usage_exits_2_and_completions_name_the_commands() {
     assert_eq!(project.run("new runs.jsonl --min-flaws 1").code, Some(2));
     assert!(project.ok("completions bash").contains("unblind"));
 }
+
+#[test]
+fn the_binary_carries_the_notices_of_its_syntaxes() {
+    assert!(Project::new().ok("notices").contains("Permission is hereby granted"));
+}

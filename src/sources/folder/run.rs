@@ -196,7 +196,7 @@ fn overlay(mut own: Vec<Entry>, mut spare: Vec<Entry>) -> Vec<Entry> {
 
 /// A `config.json` may as well be something that the run delivered.
 fn is_about_run(config: &Value) -> bool {
-    !first(config, &["prompt", "eval_id", "output_tokens"]).is_null()
+    !first(config, &["prompt", "eval_id", "output_tokens", "total_tokens"]).is_null()
 }
 
 /// Limits are powers of two, and an answer of just that length has almost surely met one.

@@ -140,7 +140,7 @@ fn load_json(path: &Path, text: String) -> Result<Content> {
         }
     }
     let is_row = |value: &Value| {
-        value.get("arm").is_some() || value.get("output").is_some_and(Value::is_string)
+        value.get("arm").is_some() || value["output"].is_string() && value.get("type").is_none()
     };
     if !values.iter().any(|located| is_row(&located.value))
         && let Some(told) = transcript::of_text(&text)
