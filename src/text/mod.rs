@@ -15,6 +15,7 @@ mod sheet;
 mod table;
 #[cfg(test)]
 mod tests;
+mod worker;
 mod wrap;
 
 pub use diff::{Diff, diff};
@@ -23,4 +24,5 @@ pub use prepare::{Form, Prepared};
 pub use sanitize::visible;
 pub use search::Search;
 pub use sheet::{LineKind, Sheet};
+pub use worker::{SMALL, in_background};
 pub use wrap::Row;

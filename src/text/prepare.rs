@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::thread;
 
 use itertools::Itertools;
 
 use super::highlight::{Code, Colours};
-use super::{Sheet, json, markdown};
+use super::{SMALL, Sheet, in_background, json, markdown};
 
-/// Up to this size, rendering takes well under a frame.
-const RENDERED_AT_ONCE: usize = 32 * 1024;
 const LINES_IN_A_BATCH: usize = 64;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -26,14 +23,14 @@ enum Update {
 }
 
 pub struct Prepared {
-    pub sheet: Arc<Sheet>,
+    pub sheet: Sheet,
     /// Dropping it ends the worker.
     updates: Option<Receiver<Update>>,
     arrived: Vec<Update>,
 }
 
-impl From<Arc<Sheet>> for Prepared {
-    fn from(sheet: Arc<Sheet>) -> Self {
+impl From<Sheet> for Prepared {
+    fn from(sheet: Sheet) -> Self {
         Self { sheet, updates: None, arrived: Vec::new() }
     }
 }
@@ -41,12 +38,12 @@ impl From<Arc<Sheet>> for Prepared {
 impl Prepared {
     pub fn new(path: &str, text: Arc<str>, form: Form) -> Self {
         if form == Form::Raw {
-            return Arc::new(Sheet::plain(text)).into();
+            return Sheet::plain(text).into();
         }
         let language = path.rsplit(['/', '.']).next().unwrap_or_default().to_lowercase();
-        let (sheet, code) = match text.len() <= RENDERED_AT_ONCE {
+        let (sheet, code) = match text.len() <= SMALL {
             true => match render(&language, &text) {
-                (sheet, code) if code.is_empty() => return Arc::new(sheet).into(),
+                (sheet, code) if code.is_empty() => return sheet.into(),
                 (sheet, code) => (sheet, Some(code)),
             },
             false => (Sheet::plain(Arc::clone(&text)), None),
@@ -64,8 +61,8 @@ impl Prepared {
         };
         // With no thread to be had, the text stays plain.
         Self {
-            sheet: Arc::new(sheet),
-            updates: thread::Builder::new().spawn(work).ok().map(|_| updates),
+            updates: in_background(sheet.text.len(), work).then_some(updates),
+            sheet,
             arrived: Vec::new(),
         }
     }
@@ -74,6 +71,11 @@ impl Prepared {
     pub fn has_news(&mut self) -> bool {
         self.arrived.extend(self.updates.iter().flat_map(Receiver::try_iter));
         !self.arrived.is_empty()
+    }
+
+    /// Colours alone move nothing.
+    pub fn has_new_layout(&self) -> bool {
+        matches!(self.arrived.first(), Some(Update::Sheet(_)))
     }
 
     pub fn catch_up(&mut self) {
@@ -88,10 +90,10 @@ impl Prepared {
 
     fn take(&mut self, update: Update) {
         match update {
-            Update::Sheet(sheet) => self.sheet = Arc::new(sheet),
-            Update::Colours(colours) => colours
-                .into_iter()
-                .for_each(|(range, role)| Arc::make_mut(&mut self.sheet).paint(range, role)),
+            Update::Sheet(sheet) => self.sheet = sheet,
+            Update::Colours(colours) => {
+                colours.into_iter().for_each(|(range, role)| self.sheet.paint(range, role))
+            }
         }
     }
 }

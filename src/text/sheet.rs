@@ -53,6 +53,7 @@ impl Sheet {
             tables: Vec::new(),
         };
         let mut start = 0;
+        sheet.lines.reserve(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
             let bare = line
                 .strip_suffix('\n')

@@ -8,7 +8,7 @@ use crate::testing::{awkward_text, seeded};
 fn sheet(path: &str, text: &str, form: Form) -> std::sync::Arc<Sheet> {
     let mut prepared = Prepared::new(path, text.into(), form);
     prepared.finish();
-    prepared.sheet
+    prepared.sheet.into()
 }
 
 fn rows(sheet: &Sheet, width: usize) -> Vec<Row<'_>> {

@@ -73,8 +73,8 @@ impl Sheet {
     }
 
     pub(super) fn wrap(&self, range: Range<usize>, indent: usize, width: usize) -> Vec<Row<'_>> {
-        let mut glyphs = Row::of(" ", indent.min(width / 2)).0;
-        glyphs.extend(self.glyphs(range.clone()));
+        let mut glyphs = self.glyphs(range.clone());
+        glyphs.splice(..0, Row::of(" ", indent.min(width / 2)).0);
         let leads = |glyph: &&Glyph| {
             glyph.symbol == " "
                 || matches!(glyph.ink.role, Role::Bullet | Role::Marker | Role::QuoteBar)
@@ -175,6 +175,9 @@ impl Sheet {
 fn drawable(grapheme: &str) -> Option<Cow<'_, str>> {
     // Terminals disagree on the width of an emoji that this selector follows.
     const AS_EMOJI: char = '\u{fe0f}';
+    if let [b' '..=b'~'] = grapheme.as_bytes() {
+        return Some(grapheme.into());
+    }
     if grapheme == "\n" || matches!(visible(grapheme), Cow::Owned(_)) {
         return None;
     }

@@ -34,10 +34,16 @@ enum Anchor {
     Word(Range<usize>),
 }
 
+struct Aligned {
+    own: Arc<Sheet>,
+    /// The other side, so that each line is as tall on both.
+    partner: Arc<Sheet>,
+}
+
 pub struct Pane {
     prepared: Prepared,
-    /// In a diff, the other side, so that each line is as tall on both.
-    partner: Option<Arc<Sheet>>,
+    /// Shown instead while the sides are compared.
+    aligned: Option<Aligned>,
     purpose: Purpose,
     /// With its frame.
     area: Rect,
@@ -52,7 +58,7 @@ impl Pane {
     pub fn new(path: &str, text: Arc<str>, form: Form) -> Self {
         Self {
             prepared: Prepared::new(path, text, form),
-            partner: None,
+            aligned: None,
             purpose: Purpose::Source,
             area: Rect::new(0, 0, 80, 24),
             top: Spot::default(),
@@ -67,7 +73,7 @@ impl Pane {
     }
 
     pub fn sheet(&self) -> &Sheet {
-        &self.prepared.sheet
+        self.aligned.as_ref().map_or(&self.prepared.sheet, |aligned| &aligned.own)
     }
 
     pub fn area(&self) -> Rect {
@@ -75,8 +81,16 @@ impl Pane {
     }
 
     /// Another view of the same text, at the same place.
-    pub fn show(&mut self, prepared: Prepared, partner: Option<Arc<Sheet>>) {
-        self.keeping_place(|pane| (pane.prepared, pane.partner) = (prepared, partner));
+    pub fn show(&mut self, prepared: Prepared) {
+        self.keeping_place(|pane| pane.prepared = prepared);
+    }
+
+    pub fn compare(&mut self, own: Arc<Sheet>, partner: Arc<Sheet>) {
+        self.keeping_place(|pane| pane.aligned = Some(Aligned { own, partner }));
+    }
+
+    pub fn stop_comparing(&mut self) {
+        self.keeping_place(|pane| pane.aligned = None);
     }
 
     pub fn fit(&mut self, area: Rect) {
@@ -88,8 +102,9 @@ impl Pane {
     /// Returns whether rendering or highlighting has brought anything new.
     pub fn catch_up(&mut self) -> bool {
         let has_news = self.prepared.has_news();
-        if has_news {
-            self.keeping_place(|pane| pane.prepared.catch_up());
+        match self.prepared.has_new_layout() && self.aligned.is_none() {
+            true => self.keeping_place(|pane| pane.prepared.catch_up()),
+            false => self.prepared.catch_up(),
         }
         has_news
     }
@@ -100,16 +115,19 @@ impl Pane {
     }
 
     fn keeping_place(&mut self, change: impl FnOnce(&mut Self)) {
+        if self.top == Spot::default() && self.line == 0 && self.word.is_none() {
+            return change(self);
+        }
         let first_byte =
             self.rows(self.top.line).get(self.top.row).and_then(|row| row.source_at(0));
         let top = first_byte.map_or(self.line_range(self.top.line).start, |glyph| glyph.start);
         let (cursor, height) = (self.offset(), self.text_area().height);
         let (was_in_view, was_first) =
             (self.visible_lines().contains(&self.line), self.top == Spot::default());
-        let count = self.sheet().lines.len();
         change(self);
         self.top = if was_first { Spot::default() } else { self.spot_of(top) };
-        if count != self.sheet().lines.len() || !self.line_range(self.line).contains(&cursor) {
+        // A filler in a diff has no bytes of its own to be found by.
+        if self.sheet().lines.get(self.line).is_none_or(|line| line.range.start != cursor) {
             self.line = self.sheet().line_at(cursor);
         }
         if was_in_view
@@ -155,7 +173,11 @@ impl Pane {
 
     fn gutter(&self) -> u16 {
         let last_number = |sheet: &Sheet| sheet.lines.last().map_or(1, |line| line.number);
-        let most = self.partner.as_deref().map_or(0, last_number).max(last_number(self.sheet()));
+        let most = self
+            .aligned
+            .as_ref()
+            .map_or(0, |aligned| last_number(&aligned.partner))
+            .max(last_number(self.sheet()));
         match self.purpose {
             Purpose::Source => most.max(100).ilog10() as u16 + 5,
             Purpose::Page => 1,
@@ -182,7 +204,7 @@ impl Pane {
     fn rows(&self, line: usize) -> Vec<Row<'_>> {
         let width = self.text_area().width.into();
         let mut rows = self.sheet().rows(line, width);
-        if let Some(partner) = &self.partner {
+        if let Some(Aligned { partner, .. }) = &self.aligned {
             rows.resize(rows.len().max(partner.rows(line, width).len()), Row::default());
         }
         rows

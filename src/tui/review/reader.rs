@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::thread;
 use std::time::Duration;
 
 use ratatui::layout::Rect;
@@ -10,7 +9,7 @@ use ratatui::layout::Rect;
 use super::counterpart::counterpart;
 use super::shelf::Shelf;
 use crate::review::{BySide, Pair, Place, Side, Within};
-use crate::text::{Diff, Form, Search, diff};
+use crate::text::{Diff, Form, SMALL, Search, diff, in_background};
 use crate::tui::action::{Action, Gesture, Move, Pointer, Way};
 use crate::tui::pane::Pane;
 
@@ -82,6 +81,10 @@ impl Reader {
         within.side().map_or(&mut self.task, |side| &mut self.sides[side])
     }
 
+    fn shelves(&mut self) -> [&mut Shelf; 3] {
+        [&mut self.sides.left, &mut self.sides.right, &mut self.task]
+    }
+
     pub fn pane(&mut self) -> &mut Pane {
         &mut self.shelf_mut(self.focus()).pane
     }
@@ -147,8 +150,9 @@ impl Reader {
             Action::Raw => {
                 self.habits.form =
                     if self.habits.form == Form::Raw { Form::Rendered } else { Form::Raw };
-                self.task.show_as(self.habits.form);
                 self.stop_comparing();
+                let form = self.habits.form;
+                self.shelves().into_iter().for_each(|shelf| shelf.show_as(form));
             }
             Action::Diff if self.is_comparing() => self.stop_comparing(),
             Action::Diff => {
@@ -248,10 +252,9 @@ impl Reader {
     }
 
     pub fn look_for(&mut self, query: &str) {
-        self.search = Search::new(query);
-        for shelf in [&mut self.sides.left, &mut self.sides.right, &mut self.task] {
-            shelf.count(self.search.as_ref());
-        }
+        let search = Search::new(query);
+        self.shelves().into_iter().for_each(|shelf| shelf.count(search.as_ref()));
+        self.search = search;
     }
 
     /// Returns whether the side in focus has one.
@@ -275,9 +278,10 @@ impl Reader {
     fn compare(&mut self) {
         let texts = Side::BOTH.map(|side| self.sides[side].text());
         let (sender, receiver) = mpsc::channel();
-        if thread::Builder::new().spawn(move || sender.send(diff(texts)).is_ok()).is_ok() {
+        let bytes = texts.iter().map(|text| text.len()).sum();
+        if in_background(bytes, move || drop(sender.send(diff(texts)))) {
             self.comparison = Comparison::Working(receiver);
-            self.take_diff(GLANCE);
+            self.take_diff(if bytes > SMALL { Duration::ZERO } else { GLANCE });
         }
     }
 
@@ -290,8 +294,8 @@ impl Reader {
             Ok(Diff::Same) => Comparison::Same,
             Ok(Diff::LittleShared) => Comparison::LittleShared,
             Ok(Diff::Aligned([left, right])) => {
-                self.sides.left.pane.show(Arc::clone(&left).into(), Some(Arc::clone(&right)));
-                self.sides.right.pane.show(right.into(), Some(left));
+                self.sides.left.pane.compare(Arc::clone(&left), Arc::clone(&right));
+                self.sides.right.pane.compare(right, left);
                 Comparison::Aligned
             }
         };
@@ -300,23 +304,20 @@ impl Reader {
     }
 
     fn stop_comparing(&mut self) {
-        self.comparison = Comparison::Off;
-        Side::BOTH.into_iter().for_each(|side| self.sides[side].show_as(self.habits.form));
+        if let Comparison::Aligned = std::mem::replace(&mut self.comparison, Comparison::Off) {
+            Side::BOTH.into_iter().for_each(|side| self.sides[side].pane.stop_comparing());
+        }
     }
 
     /// Returns whether slow work has brought anything new.
     pub fn catch_up(&mut self) -> bool {
-        self.take_diff(Duration::ZERO)
-            | self.sides.left.pane.catch_up()
-            | self.sides.right.pane.catch_up()
-            | self.task.pane.catch_up()
+        self.shelves().map(|shelf| shelf.pane.catch_up()).contains(&true)
+            | self.take_diff(Duration::ZERO)
     }
 
     #[cfg(test)]
     pub fn finish(&mut self) {
         self.take_diff(Duration::from_secs(60));
-        [&mut self.sides.left, &mut self.sides.right, &mut self.task]
-            .into_iter()
-            .for_each(|shelf| shelf.pane.finish());
+        self.shelves().into_iter().for_each(|shelf| shelf.pane.finish());
     }
 }

@@ -64,7 +64,7 @@ impl Shelf {
     }
 
     pub fn show_as(&mut self, form: Form) {
-        self.pane.show(Prepared::new(self.path(), self.text(), form), None);
+        self.pane.show(Prepared::new(self.path(), self.text(), form));
     }
 
     pub fn count(&mut self, search: Option<&Search>) {
