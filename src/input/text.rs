@@ -41,8 +41,10 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     read().with_context(|| format!("cannot read {}", name_of(path)))
 }
 
-/// The start of a file and, if it goes on, the open file and its whole size.
-pub(super) fn read_head(path: &Path) -> io::Result<(Vec<u8>, Option<(File, u64)>)> {
+/// For a file that goes on after its head: the open file and its whole size.
+type Rest = Option<(File, u64)>;
+
+pub(super) fn read_head(path: &Path) -> io::Result<(Vec<u8>, Rest)> {
     let file = File::open(path)?;
     let mut head = Vec::with_capacity(8 * 1024);
     if ((&file).take(HEAD_BYTES).read_to_end(&mut head)? as u64) < HEAD_BYTES {

@@ -198,7 +198,7 @@ impl Listing {
         cases_file: Option<CasesFile>,
     ) -> Vec<PendingCase> {
         let mut places = HashMap::new();
-        let mut cases: Vec<(CaseKey, Vec<(Option<Arm>, Read)>)> = Vec::new();
+        let mut cases: Vec<(CaseKey, Vec<_>)> = Vec::new();
         for Part { case, arm: name, read } in self.parts {
             let arm = Arm::BOTH.into_iter().find(|&arm| name.as_ref() == Some(&arms[arm]));
             if arm.is_some() || name.is_none() {

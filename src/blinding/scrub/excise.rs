@@ -159,10 +159,11 @@ fn phrase(page: &Page, scope: &Range<usize>, mention: &Range<usize>) -> Option<R
             return after.starts_with([',', ':']).then(|| page.trim(start..end).start..end + pause);
         }
         let is_set_off = lead.as_str().starts_with(',') && after.starts_with(',');
-        let stands_without = !after.starts_with(['\'', '’', '-'])
-            && !before[..lead.start()].ends_with(" is")
-            && !(before[..lead.start()].ends_with(['-', '–', '—', '|']) && after.is_empty());
-        return stands_without.then_some(start..end + usize::from(is_set_off));
+        let kept = &before[..lead.start()];
+        let leaves_a_dash = kept.ends_with(['-', '–', '—', '|']) && after.is_empty();
+        let is_needed =
+            after.starts_with(['\'', '’', '-']) || kept.ends_with(" is") || leaves_a_dash;
+        return (!is_needed).then_some(start..end + usize::from(is_set_off));
     }
     if let (true, Some(says)) = (opens(mention.start), SAYS.find(after)) {
         return Some(mention.start..end + says.len());

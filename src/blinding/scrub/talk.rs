@@ -184,15 +184,14 @@ fn qualifiers<'p>(page: &'p Page, word: usize) -> (usize, Qualifier, &'p str) {
         if ["the", "this", "my", "our", "a", "any", "no"].contains(&bare) {
             return (at + previous.len() - bare.len(), kind, bare);
         }
-        let is_capitalised =
-            page.text[at..].starts_with(char::is_uppercase) && page.text[word..].starts_with('s');
+        let is_name = page.text[at..].starts_with(char::is_uppercase)
+            && page.text[word..].starts_with('s')
+            && page.lower[..at].ends_with(' ');
         if previous.ends_with(['.', ':']) {
             break;
         } else if previous.contains(['-', '`', '"', '“']) {
             kind = kind.max(Qualifier::Coined);
-        } else if !ADJECTIVES.split(' ').any(|it| it == previous)
-            && !(is_capitalised && page.lower[..at].ends_with(' '))
-        {
+        } else if !(is_name || ADJECTIVES.split(' ').any(|it| it == previous)) {
             break;
         }
         start = at;

@@ -114,12 +114,14 @@ fn find_cases_file(listing: &mut Listing, root: &Path, first_task: &Task, reques
     listing.skills.extend(skill);
 }
 
+type Found = (PathBuf, Listing);
+
 /// The files here that hold results, and the names of those that might have and do not.
 fn list_files(
     entries: &[Entry],
     request: &Request,
     may_be_outputs: bool,
-) -> Result<(Vec<(PathBuf, Listing)>, Vec<String>)> {
+) -> Result<(Vec<Found>, Vec<String>)> {
     let (mut found, mut ignored) = (Vec::new(), Vec::new());
     let files = entries.iter().filter(|entry| entry.kind == Kind::File);
     for entry in files.filter(|entry| formats::may_hold_results(&entry.path)) {

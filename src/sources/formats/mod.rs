@@ -23,10 +23,12 @@ use crate::document::Document;
 use crate::input::json::{self, Located};
 use crate::input::{Column, Table, decode, is_archive, name_of, read_bytes};
 
-/// Formats that are one JSON document, and those that are rows.
-const DOCUMENTS: [fn(&Path, &Value) -> Result<Option<Listing>>; 4] =
+type DocumentReader = fn(&Path, &Value) -> Result<Option<Listing>>;
+type TableReader = fn(&Table) -> Result<Option<Listing>>;
+
+const DOCUMENTS: [DocumentReader; 4] =
     [promptfoo::document, plugin_eval::document, inspect::document, opik::document];
-const TABLES: [fn(&Table) -> Result<Option<Listing>>; 6] = [
+const TABLES: [TableReader; 6] = [
     promptfoo::rows,
     promptfoo::csv,
     langfuse::rows,

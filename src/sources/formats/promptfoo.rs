@@ -181,15 +181,13 @@ fn without_thinking(text: &str) -> &str {
 /// Headers repeat, so each arm is read by position: its output, then `Status` and `Score`.
 pub fn csv(table: &Table) -> Result<Option<Listing>> {
     let columns = table.columns().collect_vec();
-    let arm = |(place, ((output, header), (status, name), (score, _))): (
-        usize,
-        ((_, &str), (_, &str), (_, &str)),
-    )| {
+    let arm = |(place, window): (usize, &[(_, &str); 3])| {
+        let [(output, header), (status, name), (score, _)] = *window;
         let (provider, prompt) = header.strip_prefix('[')?.split_once("] ")?;
         let setting = Setting { prompt: prompt.to_owned(), provider: provider.to_owned() };
         name.eq_ignore_ascii_case("status").then_some((place, setting, [output, status, score]))
     };
-    let arms = columns.iter().copied().tuple_windows().enumerate().filter_map(arm).collect_vec();
+    let arms = columns.array_windows().enumerate().filter_map(arm).collect_vec();
     let Some(&(first_arm, ..)) = arms.first() else {
         return Ok(None);
     };

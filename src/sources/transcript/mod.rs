@@ -12,8 +12,10 @@ use crate::document::Document;
 use crate::input::json;
 use crate::study::Cost;
 
-/// Each gives `None` for events that are not its own.
-const READERS: [fn(&[Value]) -> Option<Transcript>; 4] =
+/// Gives `None` for events that are not its own.
+type Reader = fn(&[Value]) -> Option<Transcript>;
+
+const READERS: [Reader; 4] =
     [claude_code::read_result, claude_code::read_session, codex::read, chat::read];
 
 #[derive(Debug, Clone, PartialEq)]
