@@ -42,7 +42,8 @@ pub fn import(session: &Session, name: &str, path: &Path) -> Result<Imported> {
                 format_args!("{said:?} is not {}, {} or tie", arms.treatment, arms.baseline),
             ));
         }
-        let label = row.text(run).map(|label| fold(&label).trim_start_matches("run_").to_owned());
+        let label =
+            row.ordinal(run).map(|label| fold(&label).trim_start_matches("run_").to_owned());
         let has_label = |run: usize| {
             label.as_ref().is_none_or(|label| fold(&index.runs[run].facts.label) == *label)
         };

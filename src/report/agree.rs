@@ -45,11 +45,10 @@ impl Labels {
             .rows()
             .flat_map(|row| humans.iter().filter_map(move |&column| label(row, column)));
         let winners = labels.filter(|label| label != "tie").unique().collect_vec();
-        ensure!(
-            table.rows().any(|row| humans.iter().any(|&it| row.text(it).is_some())),
-            "{} has no labels",
-            table.name
-        );
+        for &column in &humans {
+            let has_labels = table.rows().any(|row| row.text(column).is_some());
+            ensure!(has_labels, "{} has no labels under {}", table.name, table.header(column));
+        }
         let vote = |label: &str| match label {
             "tie" => Some(Vote::Tie),
             _ => winners.iter().position(|winner| winner == label).map(Vote::For),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::Request;
@@ -104,6 +104,11 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
         }
     }
     let arms = listing.arms();
+    ensure!(
+        !arms.is_empty(),
+        "found no runs in {}",
+        list(request.paths.iter().map(|path| path.display()))
+    );
     if let (Some(known), None, None) = (&request.known_arms, &request.treatment, &request.baseline)
     {
         match &arms[..] {
@@ -130,9 +135,6 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
     match (treatment, baseline, &arms[..]) {
         (Some(treatment), Some(baseline), _) if treatment != baseline => {
             Ok(ByArm { treatment, baseline })
-        }
-        (.., []) => {
-            bail!("found no runs in {}", list(request.paths.iter().map(|path| path.display())))
         }
         (.., [only]) => bail!(
             "found only one arm, {only}, and a review needs two. Add the other arm's results:\n  {} OTHER",

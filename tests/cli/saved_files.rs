@@ -42,6 +42,9 @@ fn as_other_tables(text: &str) -> Vec<Vec<u8>> {
     };
     let mut tables = in_other_encodings(text);
     tables.extend([
+        format!("```csv\n{text}```\n").into(),
+        text.replace(",1,", ",1.0,").into(),
+        saved(b',', &|rows| rows[2][0] = rows[2][0].to_uppercase()),
         saved(b'\t', &|_| {}),
         saved(b';', &|rows| {
             rows.iter_mut()

@@ -82,7 +82,7 @@ impl Table {
                 line,
                 cells: cells.into_iter().map(Value::from).enumerate().collect(),
             });
-            records.filter_ok(|record| record.extent() > 0)
+            records.filter_ok(|record| record.extent() > 0 && !record.is_code_fence())
         };
         let fit = |&separator: &char| {
             let top = records(separator).flatten().take(TOP_ROWS).collect_vec();

@@ -38,6 +38,12 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// A table copied from a chat comes between two of these.
+    pub fn is_code_fence(&self) -> bool {
+        let first = self.cells.get(&0).and_then(Value::as_str);
+        self.cells.len() == 1 && first.is_some_and(|text| text.starts_with("```"))
+    }
+
     /// How many columns it takes to reach its last filled cell.
     pub fn extent(&self) -> usize {
         let last = self.cells.iter().rfind(|(_, value)| !is_blank(value));
@@ -126,6 +132,13 @@ impl<'a> Row<'a> {
     /// The cell as a label: trimmed, and `None` where blank.
     pub fn text(self, column: impl Into<Option<Column>>) -> Option<String> {
         cell_text(self.value(column))
+    }
+
+    /// A run's label. A table that has been through pandas says `1.0` for `1`.
+    pub fn ordinal(self, column: Option<Column>) -> Option<String> {
+        let text = self.text(column)?;
+        let whole = text.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok());
+        Some(whole.unwrap_or(&text).to_owned())
     }
 
     pub fn required(self, column: Column) -> Result<String> {

@@ -1,5 +1,7 @@
 //! Our own form: a row a run, or a row a pair.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use serde_json::Value;
@@ -128,7 +130,7 @@ pub fn read(table: &Table, request: &Request) -> Result<Listing> {
         return Err(columns.unclear(&lacking));
     }
     let figures = Figures::find(&columns)?;
-    let mut listing = Listing::default();
+    let (mut listing, mut spellings) = (Listing::default(), HashMap::new());
     for row in table.rows() {
         let prompt = prompts.iter().filter_map(|&column| fields::prompt(&row.nested(column)));
         let mut task = Task {
@@ -146,7 +148,7 @@ pub fn read(table: &Table, request: &Request) -> Result<Listing> {
         }
         listing.skills.extend(task.skill.clone().filter(|skill| !listing.skills.contains(skill)));
         let mut attempt =
-            |column| Attempt { label: row.text(run), ..attempt(row, column, &mut task) };
+            |column| Attempt { label: row.ordinal(run), ..attempt(row, column, &mut task) };
         let mut runs = pair
             .iter()
             .map(|&column| (table.header(column).to_owned(), attempt(column)))
@@ -155,8 +157,12 @@ pub fn read(table: &Table, request: &Request) -> Result<Listing> {
             let arm = arm.map_or(Ok(UNNAMED.to_owned()), |arm| row.required(arm))?;
             runs.push((arm, figures.add_to(attempt(output), row)?));
         }
+        // Ids that differ only in case are one, unless their prompts say otherwise.
+        let id = task.source_id.clone().map(|id| {
+            spellings.entry((id.to_lowercase(), task.prompt.clone())).or_insert(id).clone()
+        });
         for (arm, attempt) in runs {
-            listing.push(&arm, task.source_id.clone(), task.clone(), attempt);
+            listing.push(&arm, id.clone(), task.clone(), attempt);
         }
     }
     Ok(listing)
