@@ -93,7 +93,7 @@ fn each_workspace_gives_its_pairs_with_their_tasks() {
 #[test]
 #[ignore = "needs ../shared"]
 fn no_pair_names_an_arm_or_the_skill() {
-    let tell = Regex::new(r"(?i)with(out)?[_ -]skill|\b(the|this|no|a|my) skill\b|skill\.md|skills?/|스킬 없이|references/|iteration-\d|/Users/|<tool_use>|lease impact advisor|sdlt-calculator").unwrap();
+    let tell = Regex::new(r"(?i)with(out)?[_ -]skill|\b(the|this|no|a|my) skill\b|skill\.md|skills?/|스킬 없이|references/|reference file|iteration-\d|/Users/|<tool_use>|lease impact advisor|sdlt-calculator").unwrap();
     for path in every_workspace() {
         let shown = workspace(&path).0.ok("pairs s --as ana");
         assert_eq!(

@@ -8,7 +8,7 @@ use super::{Edit, Leak};
 use crate::blinding::pattern::pattern;
 
 /// Words that credit what follows them.
-pub const CREDIT: &str = r"(?:according to|as per|per|following|based on|drawing on|in line with|guided by|using|via|
+pub const CREDIT: &str = r"(?:according to|as per|per|following|based on|drawing on|in (?:line|accordance|keeping) with|thanks to|guided by|using|via|
     as (?:\w+ed|set out|laid out|shown|given|written) (?:in|by)|(?:generated|produced|created|written|powered|enforced) (?:by|with|using))";
 /// What a mention may go on with: "the skill's rules".
 const CONTENTS: &str = r"(?:['’]s)?(?: (?:[\w-]+ ){0,2}?(?:rules?|guid(?:e|ance|elines?)|patterns?|framework|instructions?|checklists?|

@@ -33,7 +33,7 @@ fn as_label(page: &Page, word: Range<usize>) -> Option<Edit> {
     pattern!(OPENS = r"(?:^[\#*/\s]*|[(\[]\s*|\s[-–—|]\s+|:\s+)$");
     pattern!(CLOSES = r"^[*\s]*(?:$|[)\]:]|[-–—|]\s)");
     pattern!(
-        SELF = r"(?:^\W*|[.!?]\s+)((?:i am|i['’]m|as) |(?:this is|as|for|in) (?:the|a|this) )$"
+        SELF = r"(?:^\W*|[.!?]\s+)((?:i am|i['’]m|as) |(?:this is|as|for|in|i(?: am|['’]m)(?: running as)?) (?:the|a|this) )$"
     );
     pattern!(FILE_ENDING = r"^\.(?:md|txt|json|html|pdf|docx)\b");
     let (before, after) = page.round(&word);
@@ -51,8 +51,11 @@ fn as_label(page: &Page, word: Range<usize>) -> Option<Edit> {
     }
     let says_so = SELF.captures(before).and_then(|it| it.get(1));
     let is_self = |lead: &regex::Match| {
-        (noun > 0) == (lead.len() > 5)
-            && !after[noun..].trim_start().starts_with(char::is_alphanumeric)
+        let is_first_person =
+            lead.len() > 5 && lead.as_str().starts_with("i") && !lead.as_str().starts_with("in");
+        is_first_person
+            || (noun > 0) == (lead.len() > 5)
+                && !after[noun..].trim_start().starts_with(char::is_alphanumeric)
     };
     if let Some(lead) =
         says_so.filter(is_self).filter(|_| name.len() > 1 && !page.topic.is_asked_about(name))

@@ -11,7 +11,7 @@ use crate::sources::About;
 use crate::study::Arm;
 
 /// A line with none of these, and none of the study's own names, needs no closer look.
-const TELLING: [&str; 20] = [
+const TELLING: [&str; 21] = [
     "skill",
     "스킬",
     "スキル",
@@ -27,6 +27,7 @@ const TELLING: [&str; 20] = [
     "<think",
     "<system-",
     "references/",
+    "reference file",
     "pass rate",
     "assertion",
     "expectation",

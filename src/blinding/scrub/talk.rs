@@ -15,7 +15,8 @@ pub fn mentions(page: &Page) -> Vec<Edit> {
     if edits.is_empty() {
         pattern!(WORD = r"\bskills?\b");
         let said = page.find("skill", &WORD).filter_map(|word| phrase_round(page, word));
-        let mentions = said.chain(by_name(page)).chain(in_other_languages(page));
+        let mentions =
+            said.chain(by_name(page)).chain(reference_files(page)).chain(in_other_languages(page));
         edits.extend(mentions.filter_map(|mention| excise(page, mention, Leak::SkillTalk)));
         edits.extend(commands(page));
     }
@@ -105,14 +106,15 @@ fn cut_file(page: &Page, path: Range<usize>) -> Option<Edit> {
 fn phrase_round(page: &Page, word: Range<usize>) -> Option<Range<usize>> {
     pattern!(
         HUMAN_AFTER = r"^(?:[_(=]|\.\w|[\s-](?:levels?|sets?|gaps?|trees?|development|building|acquisition|points?|checks?|
-            assessments?|matrix|shortages?|based|of|and care|required|needed|you|takes|issue)\b)"
+            assessments?|matrix|shortages?|based|of|and care|(?:is )?(?:required|needed) to|you|takes|issue)\b|\s(?:required|needed)\b)"
     );
     pattern!(
         HUMAN_BEFORE = r"(?:[\w/][_./]|\b(?:practi[cs]|master|develop|learn|teach|improv|hon|acquir|build|lack|requir)\w* )$"
     );
     pattern!(
         STATE = r"^(?: (?:was|were|is|are|has been))?(?: not|n['’]t)? (?:loaded|invoked|installed|triggered|activated|enabled)\b|
-            ^ (?:file|tool|guidance|instructions|directory|folder|execution|invocation|triggers|asks|offers|confirms|presents)\b"
+            ^ (?:file|tool|guidance|instructions|directory|folder|execution|invocation|triggers|asks|offers|confirms|presents)\b|
+            ^-(?:guided|assisted|enhanced|informed|provided)\b|^-based\)"
     );
     pattern!(
         DENIAL = r"\b(?:without|no|have|had|use|used|using|load|invoke)(?: (?:access to|using))? $"
@@ -122,16 +124,18 @@ fn phrase_round(page: &Page, word: Range<usize>) -> Option<Range<usize>> {
     let (before, after) = (page.round(&(start..start)).0, page.round(&word).1);
     let is_plural = page.lower[word.clone()].ends_with('s');
     let is_label = page.lower[..word.start].ends_with(['_', '-']) && kind != Qualifier::Name;
-    if is_label
-        || kind != Qualifier::Name && (HUMAN_AFTER.is_match(after) || HUMAN_BEFORE.is_match(before))
-    {
+    let is_human = HUMAN_AFTER.is_match(after) && !after.starts_with("-based)")
+        || HUMAN_BEFORE.is_match(before);
+    if is_label || kind != Qualifier::Name && is_human {
         return None;
     }
     let is_definite = matches!(article, "the" | "this" | "my" | "our");
     let is_mention = if kind == Qualifier::Name || STATE.is_match(after) {
         true
     } else if is_plural {
-        (article == "no" || before.ends_with("without "))
+        (article == "no"
+            || article == "any" && DENIAL.is_match(before)
+            || before.ends_with("without "))
             && kind == Qualifier::None
             && !page.topic.is_asked_about("skill")
     } else if page.topic.is_asked_about("skill") {
@@ -244,6 +248,17 @@ fn by_name<'p>(page: &'p Page) -> impl Iterator<Item = Range<usize>> + 'p {
     })
 }
 
+/// "The lender's reference file", which the user does not have.
+fn reference_files<'p>(page: &'p Page) -> impl Iterator<Item = Range<usize>> + 'p {
+    pattern!(FILES = r"\b(?:the|my) (?:[\w'’-]+ ){0,3}?reference files?\b");
+    let is_own = |range: &Range<usize>| {
+        !page.is_code(range.start)
+            && !page.topic.is_asked_about("reference")
+            && !page.topic.is_subject("reference file")
+    };
+    page.find("reference file", &FILES).filter(is_own)
+}
+
 /// `/plugin:skill`. A task keeps its words without it; an answer can only be about it.
 fn commands<'p>(page: &'p Page) -> impl Iterator<Item = Edit> + 'p {
     pattern!(COMMAND = r"(?:^|[\s(])(`?/([\w-]+)(?::([\w-]+))?`?)(?:\s+|[.,)]|$)");
@@ -269,7 +284,8 @@ fn commands<'p>(page: &'p Page) -> impl Iterator<Item = Edit> + 'p {
 fn in_other_languages<'p>(page: &'p Page) -> impl Iterator<Item = Range<usize>> + 'p {
     pattern!(
         TALK = r"(?:스킬|skill)\s*(?:없이|없음|미사용|미적용|[을를] (?:사용|적용|참고|참조|따라|읽)|에 따[라르]|의 (?:지침|가이드|규칙)|가이드|사용|적용)|
-            スキル(?:なし|無し|を使|を読|に従|の指示|未使用|あり)|(?:没有|未|不)使用技能|(?:根据|按照)该?技能"
+            スキル(?:なし|無し|を使|を読|に従|の指示|未使用|あり)|(?:没有|未|不)使用技能|(?:根据|按照)该?技能|
+            \b(?:sin|sans|sem|senza|ohne|zonder) (?:(?:l[ae]|el|a|den) )?skill\b"
     );
     let words = ["스킬", "skill", "スキル", "技能"]
         .into_iter()

@@ -34,6 +34,10 @@ fn a_phrase_goes_before_a_sentence_does() {
         "a.md",
         &[
             ("According to the skill, the rate is 5%.", "The rate is 5%."),
+            ("In accordance with the skill, the rate is 5%.", "The rate is 5%."),
+            ("The rate is 5% (skill-based).", "The rate is 5%."),
+            ("Done without using any skills.", "Done."),
+            ("Read 5.14 in the lender's Part 2 reference file.", "Read 5.14."),
             ("The rate is 5% (per the skill's rules).", "The rate is 5%."),
             ("The rate, according to the skill, is 5%.", "The rate is 5%."),
             ("I built it following the `drizzle-neon` skill patterns.", "I built it."),
@@ -54,6 +58,8 @@ fn a_sentence_goes_before_its_paragraph_does() {
         "a.md",
         &[
             ("It is 5%. The skill would do more. Pay soon.", "It is 5%. Pay soon."),
+            ("Pay soon. I am running as the baseline for this eval.", "Pay soon."),
+            ("Zahlen Sie. Ohne Skill erstellt.", "Zahlen Sie."),
             ("Pay soon. I did not have a skill for this.", "Pay soon."),
             (
                 "Top\n\nI read .claude/skills/tax/SKILL.md before writing this.\n\nEnd\n",
@@ -160,6 +166,7 @@ fn ordinary_words_stay() {
         "From general knowledge, this should be verified in the official docs.",
         "GET /users/42 and https://example.com/home/docs/baseline/x.html",
         "Procedural Memory (Skills):",
+        "No skill is needed to assemble it. Use skill-based routing.",
         "Total cost: $5\nDuration: 3 min",
         "Use the `<tool_use>` tag. The academy is fine.",
     ] {
