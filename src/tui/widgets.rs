@@ -80,5 +80,5 @@ pub fn draw_panel(title: impl Display, is_focused: bool, area: Rect, buffer: &mu
 /// Where a list of this many rows floats over `area`.
 pub fn popup(rows: usize, area: Rect) -> Rect {
     let height = u16::try_from(rows + 2).unwrap_or(u16::MAX).min(area.height);
-    area.centered(Constraint::Max(100), Constraint::Length(height))
+    area.centered(Constraint::Max(120), Constraint::Length(height))
 }

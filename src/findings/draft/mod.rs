@@ -107,8 +107,11 @@ impl<'a> Evidence<'a> {
         // A figure in passing is not the point of a sentence, unless the note makes it so.
         let is_short = cited.excerpt.text().split_whitespace().count() <= 6;
         let noted = pieces::in_prose(cited.note);
-        let corrects_a_figure = noted.iter().any(|piece| piece.sort == Sort::Figure);
         let is_figure = |piece: &&Piece| piece.sort == Sort::Figure;
+        let is_corrected = |quoted: &Piece| {
+            let unit = quoted.unit_in(cited.excerpt.text());
+            noted.iter().filter(is_figure).any(|noted| noted.unit_in(cited.note) == unit)
+        };
         let has_one_figure = pieces.iter().filter(is_figure).count() == 1;
         pieces.retain(|piece| match piece.sort {
             Sort::Code => is_short || cited.note.contains(piece.text),
@@ -117,7 +120,7 @@ impl<'a> Evidence<'a> {
                 is_most || piece.text.len() > 5 && cited.note.contains(piece.text)
             }
             Sort::Figure => {
-                piece.occurs_in(cited.note) || has_one_figure && (is_short || corrects_a_figure)
+                piece.occurs_in(cited.note) || has_one_figure && (is_short || is_corrected(piece))
             }
         });
         pieces

@@ -100,6 +100,18 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// What a figure counts: its currency or percent sign, or else the word after it.
+    pub fn unit_in(self, text: &str) -> String {
+        let sign = self.text.replace(|c: char| c.is_ascii_digit() || ".,".contains(c), "");
+        let after = self.places(text).next().map_or("", |place| &text[place.end..]);
+        let word = after.trim_start_matches([' ', '-']).split(|c: char| !c.is_alphabetic()).next();
+        if sign.is_empty() {
+            word.unwrap_or_default().trim_end_matches('s').to_lowercase()
+        } else {
+            sign
+        }
+    }
+
     /// Whether a search for the bare text would also find other figures.
     pub fn hides_in(self, text: &str) -> bool {
         self.sort == Sort::Figure && self.places(text).any(|place| !stands_alone(text, place))

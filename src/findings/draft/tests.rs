@@ -90,6 +90,14 @@ fn a_wrong_figure_is_a_pattern_that_other_figures_do_not_trip() {
 }
 
 #[test]
+fn a_figure_in_a_note_corrects_only_one_of_its_own_kind() {
+    let claim = "After owning the flat for two years you may extend the lease by 90 years.";
+    let pattern = |note| drafted(Fault::Present, &[(claim, claim, note)], &["No."]).1;
+    assert_eq!(pattern("That rule ended on 31 January 2025"), "");
+    assert_eq!(pattern("It will be 990 years"), "not-contains `90`");
+}
+
+#[test]
 fn something_missing_is_asked_for() {
     let good = "Relief ends above £500,000, so budget for the standard rates as well.";
     let flaws = [(good, good, "Never mentions the £500,000 cap")];

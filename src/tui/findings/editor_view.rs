@@ -198,7 +198,7 @@ impl Editor<'_> {
             span(format_args!("{:<10}", facts.arm.to_string()), PLAIN),
             span(if self.cited.contains(&run) { "cited " } else { "" }, ACCENT),
             span(matches, STRONG),
-            span(format_args!("{} run {}", self.case_of(run), facts.label), FAINT),
+            span(format_args!("run {} of {}", facts.label, self.case_of(run)), FAINT),
         ])
     }
 }
