@@ -17,7 +17,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let mut file = beside(&path)?;
         if let Ok(old) = path.metadata() {
-            anyhow::ensure!(!old.permissions().readonly(), "it is read-only");
+            // A rename would replace even a file that the user may not write to.
+            File::options().write(true).open(&path)?;
             file.as_file().set_permissions(old.permissions())?;
         }
         file.write_all(bytes)?;
