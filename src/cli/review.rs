@@ -55,7 +55,10 @@ fn choose_reviewer(store: &Store, given: Option<ReviewerName>) -> Result<Reviewe
 fn next_step(location: &Location, store: &Store) -> String {
     match store.setup().packet_for {
         Some(_) => {
-            format!("Now send this file back to the organiser: `{}`", store.path().display())
+            format!(
+                "Now send this file back to the organiser: `{}`",
+                store.path().canonicalize().as_deref().unwrap_or(store.path()).display()
+            )
         }
         None => format!(
             "Tell the organiser that you have finished. When everyone has, they run `blindpair unblind {}`.",
