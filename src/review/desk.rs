@@ -75,25 +75,40 @@ impl Desk {
     fn load(&mut self, position: usize) -> Result<()> {
         let (id, _) = self.queue.get(position).context("there is no such pair")?;
         let pair = self.store.pair(&self.reviewer, id)?;
-        let mut draft = self.store.draft(&self.reviewer, id)?;
+        let draft = self.stored_draft(&pair)?;
         self.stored = self.store.current(&self.reviewer, id, self.pass)?;
-        // A packet's drafts are untrusted.
-        draft.typing.take_if(|typing| !pair.holds(&typing.quote));
-        if let Some(flaws) = &mut draft.flaws {
-            flaws.retain(|flaw| pair.holds(&flaw.quote));
-        }
         (self.position, self.pair) = (position, pair);
         (self.committed, self.draft) = (draft.clone(), draft);
         Ok(())
     }
 
+    /// A packet's drafts are untrusted.
+    fn stored_draft(&self, pair: &Pair) -> Result<Draft> {
+        let mut draft = self.store.draft(&self.reviewer, &pair.id)?;
+        draft.typing.take_if(|typing| !pair.holds(&typing.quote));
+        if let Some(flaws) = &mut draft.flaws {
+            flaws.retain(|flaw| pair.holds(&flaw.quote));
+        }
+        Ok(draft)
+    }
+
     pub fn save(&mut self) -> Result<()> {
-        self.store.save_draft(&self.reviewer, &self.pair.id, &self.draft)?;
-        self.note_saved();
+        let saved = self.store.atomically(|| self.commit(self.draft.clone()))?;
+        self.note_saved(saved);
         Ok(())
     }
 
-    fn note_saved(&mut self) {
+    /// Returns the draft as it was saved, and the decision that stands.
+    fn commit(&self, mut draft: Draft) -> Result<(Draft, Option<Revision>)> {
+        let stored = self.store.current(&self.reviewer, &self.pair.id, self.pass)?;
+        let confirmed = stored.as_ref().map_or(&[][..], |revision| revision.decision.flaws());
+        draft.absorb(self.stored_draft(&self.pair)?, &self.committed, confirmed);
+        self.store.save_draft(&self.reviewer, &self.pair.id, &draft)?;
+        Ok((draft, stored))
+    }
+
+    fn note_saved(&mut self, saved: (Draft, Option<Revision>)) {
+        (self.draft, self.stored) = saved;
         self.committed = self.draft.clone();
         self.seconds.insert(self.pair.id.clone(), self.draft.seconds);
     }
@@ -182,17 +197,12 @@ impl Desk {
             }
             Decision::Marks(_) => {}
         }
-        let (store, reviewer, pair) = (&self.store, &self.reviewer, &self.pair);
-        let (standing, stored) = store.atomically(|| {
-            let standing = store.record(reviewer, pair, decision, guess)?;
-            if standing != Standing::Current {
-                draft = self.draft.clone();
-            }
-            store.save_draft(reviewer, &pair.id, &draft)?;
-            Ok((standing, store.current(reviewer, &pair.id, self.pass)?))
+        let (standing, saved) = self.store.atomically(|| {
+            let standing = self.store.record(&self.reviewer, &self.pair, decision, guess)?;
+            let draft = if standing == Standing::Current { draft } else { self.draft.clone() };
+            Ok((standing, self.commit(draft)?))
         })?;
-        (self.draft, self.stored) = (draft, stored);
-        self.note_saved();
+        self.note_saved(saved);
         if standing == Standing::Current {
             self.queue[self.position].1 = state;
         }

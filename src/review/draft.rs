@@ -22,6 +22,24 @@ pub struct Draft {
     pub seconds: f64,
 }
 
+impl Draft {
+    /// Takes in what another window of the same reviewer has written since `base`, and drops nothing.
+    pub fn absorb(&mut self, theirs: Self, base: &Self, confirmed: &[Flaw]) {
+        for flaw in theirs.flaws.into_iter().flatten() {
+            let has_it = |draft: &Self| draft.flaws.as_deref().unwrap_or(confirmed).contains(&flaw);
+            if !has_it(base) && !has_it(self) {
+                self.flaws.get_or_insert_with(|| confirmed.to_vec()).push(flaw);
+            }
+        }
+        if self.typing.is_none() && theirs.typing != base.typing {
+            self.typing = theirs.typing;
+        }
+        if self.remarks == base.remarks {
+            self.remarks = theirs.remarks;
+        }
+    }
+}
+
 /// A flaw whose note is still being written.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Typing {

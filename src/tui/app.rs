@@ -66,13 +66,18 @@ impl<'a, S: Screen> App<'a, S> {
     }
 
     fn keys(&mut self) -> Vec<&'static Group> {
-        let is_typing = self.help.is_none() && self.screen.text_box().is_some();
+        let is_typing = self.text_box().is_some();
         let own = match self.help {
             _ if self.is_too_small() => Vec::new(),
             Some(_) => vec![&MOVING, &PAGE],
             None => self.screen.keys(),
         };
         own.into_iter().chain((!is_typing).then_some(&GENERAL)).chain([&ALWAYS]).collect()
+    }
+
+    /// One that can be seen.
+    fn text_box(&mut self) -> Option<&mut TextBox> {
+        (self.help.is_none() && !self.is_too_small()).then(|| self.screen.text_box())?
     }
 
     fn is_too_small(&self) -> bool {
@@ -120,7 +125,7 @@ impl<'a, S: Screen> App<'a, S> {
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut TextBox)) -> Flow {
-        let Some(text) = self.screen.text_box() else {
+        let Some(text) = self.text_box() else {
             return Flow::Ignored;
         };
         change(text);
@@ -132,10 +137,10 @@ impl<'a, S: Screen> App<'a, S> {
     fn fit(&mut self) -> Rect {
         let [body, footer] =
             self.area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]));
-        match &mut self.help {
-            _ if self.area.width < SMALLEST.width || self.area.height < SMALLEST.height => {}
-            Some(help) => help.fit(body),
-            None => self.screen.fit(body),
+        match (self.is_too_small(), &mut self.help) {
+            (true, _) => {}
+            (false, Some(help)) => help.fit(body),
+            (false, None) => self.screen.fit(body),
         }
         footer
     }

@@ -60,6 +60,8 @@ pub const READING: Group = Group { title: "Reading", bindings: &[
     bind(&[(Named(Code::Left), Go(Word(Back))), (Named(Code::Right), Go(Word(On)))], "",
         "Move by words, to select part of a line")
         .also(&[(Char('h'), Go(Word(Back))), (Char('l'), Go(Word(On)))]),
+    bind(&[(Char(' '), Go(Page(On)))], "",
+        "Read on by a page"),
     bind(&[(Named(Code::Esc), Action::Back)], "",
         "Back out of anything"),
 ]};
@@ -209,12 +211,12 @@ pub const VERDICT: Group = Group { title: "Giving a verdict", bindings: &[
         "Confirm it"),
     bind(&[(Named(Code::Esc), Action::Back)], "back",
         "Go back"),
-    bind(&[(Char('1'), Action::Choose(Choice::Left)), (Char('2'), Action::Choose(Choice::Right)), (Char('0'), Action::Choose(Choice::Tie))], "change",
-        "Change it"),
     bind(&[(Char('c'), Action::Comment)], "comment",
         "Add a comment"),
     bind(&[(Char('l'), Action::Unacceptable(Side::Left)), (Char('r'), Action::Unacceptable(Side::Right))], "unacceptable",
         "Mark left or right as unacceptable"),
+    bind(&[(Char('1'), Action::Choose(Choice::Left)), (Char('2'), Action::Choose(Choice::Right)), (Char('0'), Action::Choose(Choice::Tie))], "change",
+        "Change it"),
 ]};
 
 pub const GUESS: Group = Group { title: "Guessing", bindings: &[

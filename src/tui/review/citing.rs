@@ -34,10 +34,8 @@ impl Review {
     }
 
     pub(super) fn flaw_list(&self) -> Picker {
-        match self.mode {
-            Mode::Flaws(list) => list,
-            _ => Picker { chosen: usize::MAX, length: self.desk.flaws().len() },
-        }
+        let chosen = if let Mode::Flaws(list) = self.mode { list.chosen } else { usize::MAX };
+        Picker { chosen, length: self.desk.flaws().len() }
     }
 
     pub(super) fn list_flaws(&mut self, chosen: usize) {
@@ -90,6 +88,10 @@ impl Review {
 
     fn act_on_listed(&mut self, mut list: Picker, action: Action) {
         let place = list.chosen;
+        // A verdict from another window may have fewer flaws than were listed.
+        let Some(flaw) = self.desk.flaws().get(place).cloned() else {
+            return self.read_on();
+        };
         match action {
             Action::Move(step) => {
                 list.go(step);
@@ -98,7 +100,7 @@ impl Review {
             Action::Serious => self.toggle_serious(place),
             Action::Undo => self.undo(),
             Action::Edit => {
-                let Flaw { against, quote, note, serious } = self.desk.flaws()[place].clone();
+                let Flaw { against, quote, note, serious } = flaw;
                 self.write(Typing {
                     against,
                     quote,
@@ -108,7 +110,7 @@ impl Review {
                 });
             }
             Action::Delete => {
-                let flaw = self.desk.flaws_mut().remove(place);
+                self.desk.flaws_mut().remove(place);
                 self.undo.push(Undone::Flaw(place, flaw));
                 self.save();
                 self.list_flaws(place);

@@ -170,6 +170,17 @@ fn a_deleted_flaw_and_an_abandoned_note_come_back() {
 }
 
 #[test]
+fn a_window_left_open_does_not_undo_the_work_of_a_newer_one() {
+    let (folder, mut older) = review();
+    let reopen = || open(Store::open(&folder.path().join("review.db")).unwrap());
+    script(&mut older, SIZES[0]).press("\nfFrom the older window\n");
+    script(&mut reopen(), SIZES[0]).press("↓↓fFrom the newer window\n");
+    script(&mut older, SIZES[0]).press("\t");
+    older.close().unwrap();
+    script(&mut reopen(), SIZES[0]).shows("From the older window").shows("From the newer window");
+}
+
+#[test]
 fn edits_count_only_when_the_verdict_is_confirmed_again() {
     let (_folder, mut review) = review();
     script(&mut review, SIZES[0])
