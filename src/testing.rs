@@ -23,6 +23,7 @@ pub fn awkward_text() -> impl proptest::strategy::Strategy<Value = String> {
         "\u{1b}[31m", "\u{202e}", "\u{200b}", "\0", "\u{85}", "# ", "**", "*", "_", "`", "```", "```rust\n", "> ", "- ", "1. ",
         "|", "| a | b |\n|---|---|\n", "---", "[", "](", ")", "<div>", "&amp;", "\\", "    ",
     ];
-    let piece = prop_oneof![9 => prop::sample::select(PIECES).prop_map(str::to_owned), 1 => any::<char>().prop_map(String::from)];
+    let listed = prop::sample::select(PIECES).prop_map(str::to_owned);
+    let piece = prop_oneof![9 => listed, 1 => any::<char>().prop_map(String::from)];
     prop::collection::vec(piece, 0..60).prop_map(|pieces| pieces.concat())
 }

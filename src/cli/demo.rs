@@ -26,7 +26,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let location = demo::create_in(Path::new(session::FOLDER), rand::random())?;
     let made = format!(
-        "Made {}: nine tasks, each done with and without a coding skill. Every run passes every assertion, so by the graders the skill does nothing.",
+        "Made {}: nine tasks, each done with and without a coding skill. Every run passes every \
+         assertion, so by the graders the skill does nothing.",
         location.0.display()
     );
     console::print(format_args!(
@@ -41,7 +42,8 @@ pub fn run(args: Args) -> Result<()> {
     let steps = [
         format!("  blindpair review {session} --as {USER}\n  blindpair unblind {session} --force"),
         format!(
-            "  blindpair report {session}\n  blindpair findings {session}\n  blindpair assertions write {session}"
+            "  blindpair report {session}\n  blindpair findings {session}\n  blindpair assertions \
+             write {session}"
         ),
     ];
     if !(tui::is_available()
@@ -102,7 +104,8 @@ fn write_an_assertion(results: &Results) -> Result<()> {
         console::print(plan.preview())?;
     }
     console::print(format_args!(
-        "\nThe assertion is in the demo's copy of its cases:\n  {}\nThat is the loop. On your own results, begin with: blindpair new PATH",
+        "\nThe assertion is in the demo's copy of its cases:\n  {}\nThat is the loop. On your own \
+         results, begin with: blindpair new PATH",
         list(results.index.study.cases_file.iter().map(|path| path.display()))
     ))
 }

@@ -34,7 +34,8 @@ pub fn run(args: Args) -> Result<()> {
     }
     ensure!(
         tui::is_available(),
-        "the findings screen needs a terminal; a script can use `blindpair findings --json` and `blindpair assertions add`"
+        "the findings screen needs a terminal; a script can use `blindpair findings --json` and \
+         `blindpair assertions add`"
     );
     tui::run(&mut Findings::new(&results, None)?)?;
     let (saved, session) = (results.key.assertions()?.len(), results.location.argument());

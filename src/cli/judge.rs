@@ -36,7 +36,8 @@ pub fn run(args: Args) -> Result<()> {
     ensure!(
         !name.is_empty() && name != GRADERS,
         Usage(format!(
-            "choose another --name: `{GRADERS}` is the source's own grades, and a name cannot be blank"
+            "choose another --name: `{GRADERS}` is the source's own grades, and a name cannot be \
+             blank"
         ))
     );
     let session = args.session.find()?.session()?;
@@ -78,7 +79,8 @@ pub fn run(args: Args) -> Result<()> {
     let unreadable = answers.iter().filter(|answer| answer.answer == Answer::Unreadable).count();
     if unreadable > 0 {
         console::note(format_args!(
-            "warning: {unreadable} of its replies end in no {{\"choice\": …}}; they are kept, and count as misses."
+            "warning: {unreadable} of its replies end in no {{\"choice\": …}}; they are kept, and \
+             count as misses."
         ));
     }
     console::print(format_args!(

@@ -241,7 +241,8 @@ fn describe(
         let session = Location(folder).argument();
         writeln!(
             text,
-            "\nNext, each reviewer runs one of these (or `blindpair pack {session}` makes files to send):"
+            "\nNext, each reviewer runs one of these (or `blindpair pack {session}` makes files \
+             to send):"
         )?;
         for reviewer in &plan.reviewers {
             writeln!(text, "  blindpair review {session} --as {}", shell_word(reviewer))?;

@@ -47,7 +47,8 @@ pub fn run(args: Args) -> Result<()> {
         console::print(path.display())?;
     }
     console::note(format_args!(
-        "Each reviewer runs `blindpair review FILE` and sends the file back.\nThen: blindpair collect {} FILE...",
+        "Each reviewer runs `blindpair review FILE` and sends the file back.\nThen: blindpair \
+         collect {} FILE...",
         location.argument()
     ));
     Ok(())

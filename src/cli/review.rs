@@ -24,7 +24,8 @@ pub fn run(args: Args) -> Result<()> {
     let desk = Desk::open(store, reviewer.clone())?;
     ensure!(
         tui::is_available(),
-        "the review screen needs a terminal; a script can use `blindpair pairs` and `blindpair submit`"
+        "the review screen needs a terminal; a script can use `blindpair pairs` and `blindpair \
+         submit`"
     );
     let mut review = Review::new(desk, location.name(), format!("Press `q` to quit. {next_step}"));
     tui::run(&mut review)?;
@@ -61,7 +62,8 @@ fn next_step(location: &Location, store: &Store) -> String {
             )
         }
         None => format!(
-            "Tell the organiser that you have finished. When everyone has, they run `blindpair unblind {}`.",
+            "Tell the organiser that you have finished. When everyone has, they run `blindpair \
+             unblind {}`.",
             location.argument()
         ),
     }

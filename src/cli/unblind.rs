@@ -20,7 +20,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut page = Report::new(&Results::load(location)?, Threshold::USUAL)?.page(Extent::Brief);
     page.sections.truncate(1);
     console::print(format_args!(
-        "{}\n\nNext:\n  blindpair report {session}     the whole result\n  blindpair findings {session}   turn the flaws into assertions",
+        "{}\n\nNext:\n  blindpair report {session}     the whole result\n  blindpair findings \
+         {session}   turn the flaws into assertions",
         page.text()
     ))
 }

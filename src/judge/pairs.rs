@@ -26,7 +26,8 @@ pub fn unanswered<'a>(session: &'a Session, judge: &Judge) -> Result<Vec<(&'a Pa
     if let Some(known) = session.key.judges()?.iter().find(|known| known.name == judge.name) {
         ensure!(
             known.instructions == judge.instructions,
-            "{} has answers that were made another way, and a judge is one prompt; choose another --name",
+            "{} has answers that were made another way, and a judge is one prompt; choose another \
+             --name",
             judge.name
         );
     }

@@ -11,7 +11,8 @@ pub struct ReviewerName(String);
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "a reviewer's name is up to 40 letters, digits, spaces and . _ - ' @, and starts with a letter or digit"
+    "a reviewer's name is up to 40 letters, digits, spaces and . _ - ' @, and starts with a \
+     letter or digit"
 )]
 pub struct BadName;
 

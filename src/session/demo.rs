@@ -17,7 +17,8 @@ use crate::sources::{self, Request};
 
 pub const USER: &str = "you";
 const MODEL: &str = "model-labelled";
-pub const NOTICE: &str = "This is an example: the study is model-written, and the second reviewer's verdicts are model-labelled.";
+pub const NOTICE: &str = "This is an example: the study is model-written, and the second \
+    reviewer's verdicts are model-labelled.";
 
 static STUDY: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/demo");
 

@@ -137,7 +137,8 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
             Ok(ByArm { treatment, baseline })
         }
         (.., [only]) => bail!(
-            "found only one arm, {only}, and a review needs two. Add the other arm's results:\n  {} OTHER",
+            "found only one arm, {only}, and a review needs two. Add the other arm's results:\n  \
+             {} OTHER",
             request.with_flags(&[])
         ),
         (_, baseline, _) => {

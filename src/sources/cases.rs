@@ -210,10 +210,14 @@ pub fn task_of(case: &Value) -> Task {
 
 /// Any key that is not about naming, running or grading the case.
 fn is_context(key: &str) -> bool {
-    const NOT_CONTEXT: &str = "id name title case eval skill plugin repo branch dir path file prompt query task \
-        expect assert rubric criteri grad check scor pass fail answer gold ideal reference solution should must \
-        forbid note why purpose rationale goal focus test tag categor type kind difficult trigger tool hint trap \
-        baseline arm mode config variant condition model provider iteration run time date version status output";
+    const NOT_CONTEXT: &str = "id name title case eval skill plugin repo branch dir path file \
+        prompt query task \
+        expect assert rubric criteri grad check scor pass fail answer gold ideal reference \
+        solution should must \
+        forbid note why purpose rationale goal focus test tag categor type kind difficult trigger \
+        tool hint trap \
+        baseline arm mode config variant condition model provider iteration run time date version \
+        status output";
     let key = fold(key);
     let is_excluded = |word: &str| {
         NOT_CONTEXT.split(' ').any(|stem| {

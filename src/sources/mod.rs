@@ -91,7 +91,8 @@ impl Code {
                  Name the eval cases file with --cases."
             }
             Self::PartialResults => {
-                "The eval did not finish, so these results are only a part. Run it again if you can."
+                "The eval did not finish, so these results are only a part. Run it again if \
+                 you can."
             }
             Self::PromptsDiffer => {
                 "The runs of a case were given different prompts, and reviewers see only one. \

@@ -151,7 +151,8 @@ impl<'a, S: Screen> App<'a, S> {
         if self.is_too_small() {
             let Size { width, height } = SMALLEST;
             let advice = format!(
-                "This window is too small. Make it at least {width} by {height}, or press q to quit."
+                "This window is too small. Make it at least {width} by {height}, or press q to \
+                 quit."
             );
             return draw_lines(wrapped(advice, theme::PLAIN, area.width), area, buffer);
         }

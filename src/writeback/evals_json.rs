@@ -13,6 +13,9 @@ use crate::input::{cell_text, json};
 use crate::sources::cases::{ASSERTION_KEYS, ID_KEYS, NAME_KEYS, prompt_of};
 use crate::sources::fields::{items, wording, wording_key};
 
+const WORDING_ONLY: &str = "This file holds sentences for an LLM grader, so only the wording is \
+    written. The pattern stays in the session, for `blindpair assertions check`.";
+
 pub struct File {
     edit: Edit,
     value: Value,
@@ -109,7 +112,7 @@ fn add(
         return Ok(());
     }
     if addition.assertion.pattern.is_some() {
-        plan.notes.push("This file holds sentences for an LLM grader, so only the wording is written. The pattern stays in the session, for `blindpair assertions check`.".to_owned());
+        plan.notes.push(WORDING_ONLY.to_owned());
     }
     let nodes = node.array_value_or_set(habit.key);
     let item = habit.item(text, addition, &list);

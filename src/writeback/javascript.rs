@@ -72,7 +72,8 @@ fn translate(expr: &Expr, count: Count) -> Result<String> {
         Expr::Assertion(Assertion::WordBoundary) => r"\b".to_owned(),
         Expr::Assertion(Assertion::NotWordBoundary) => r"\B".to_owned(),
         Expr::Backref { .. } => bail!(
-            "JavaScript reads a back-reference to an unmatched group differently; write the pattern without one"
+            "JavaScript reads a back-reference to an unmatched group differently; write the \
+             pattern without one"
         ),
         _ => bail!("it uses a feature that JavaScript's regular expressions lack"),
     })

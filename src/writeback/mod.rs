@@ -99,7 +99,8 @@ impl Plan {
             "yaml" | "yml" => Box::new(promptfoo::Tests::open(path)?),
             "jsonl" | "ndjson" => Box::new(json_lines::File::open(path, cases)?),
             _ => bail!(
-                "give --to an evals.json, a promptfoo YAML file, a folder of plugin eval cases or a .jsonl file"
+                "give --to an evals.json, a promptfoo YAML file, a folder of plugin eval cases or \
+                 a .jsonl file"
             ),
         };
         let matcher = Matcher::new(target.cases());

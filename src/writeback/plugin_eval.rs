@@ -29,7 +29,8 @@ impl Folder {
         find(path, 0, &mut cases)?;
         ensure!(
             !cases.is_empty(),
-            "no folder in it has a prompt.md or a case.yaml; for an evals.json, name the file itself"
+            "no folder in it has a prompt.md or a case.yaml; for an evals.json, name the file \
+             itself"
         );
         Ok(Self(cases))
     }

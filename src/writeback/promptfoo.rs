@@ -33,7 +33,8 @@ impl Tests {
             let named = path.with_file_name(name.trim_start_matches("file://"));
             ensure!(
                 matches!(&*super::extension(&named), "yaml" | "yml") && named.is_file(),
-                "its tests are in `{name}`, which is not one YAML file; give --to a YAML tests file or a .jsonl file"
+                "its tests are in `{name}`, which is not one YAML file; give --to a YAML tests \
+                 file or a .jsonl file"
             );
             found.read(&named).with_context(|| named.display().to_string())?;
         }
@@ -92,7 +93,8 @@ impl Target for Tests {
             edit.after = splicer.finish();
             ensure!(
                 parse(&edit.after).is_ok_and(|written| written == value),
-                "the edit would change more than these tests, as when they share a list through an anchor; \
+                "the edit would change more than these tests, as when they share a list through \
+                 an anchor; \
                  give each its own `assert` list"
             );
             plan.edits.push(edit);

@@ -11,7 +11,9 @@ use super::Edit;
 use crate::sources::fields::entries;
 
 pub fn parse(yaml: &str) -> Result<Value> {
-    let options = serde_saphyr::options! { strict_booleans: true, budget: serde_saphyr::budget! { max_nodes: 10_000_000, max_events: 40_000_000 } };
+    // The usual budget refuses a file of a few thousand tests.
+    let budget = serde_saphyr::budget! { max_nodes: 10_000_000, max_events: 40_000_000 };
+    let options = serde_saphyr::options! { strict_booleans: true, budget: budget };
     serde_saphyr::from_str_with_options(yaml, options)
         .map_err(|error| anyhow!("this is not YAML: {error}"))
 }

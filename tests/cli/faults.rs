@@ -56,6 +56,20 @@ fn the_screen_keeps_work_while_the_database_is_locked() {
     check_the_screen_under_a_fault("locked", lock, drop);
 }
 
+#[test]
+fn notes_that_cannot_be_saved_are_printed_on_leaving() {
+    let project = Project::with_session(1);
+    let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
+    terminal.wait_for("Welcome");
+    let db = Connection::open(project.path("sessions/s/review.db")).unwrap();
+    db.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    assert!(!terminal.press("\rfWorth keeping\rqQ").wait_for_exit());
+    assert!(
+        !terminal.screen().alternate_screen()
+            && terminal.screen().contents().contains("Worth keeping")
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_screen_keeps_work_while_the_disk_is_full() {
@@ -146,10 +160,12 @@ fn two_reviewers_and_a_judge_write_at_once() {
         for name in ["ana", "ben"] {
             let mut terminal = Terminal::open(&project, &format!("review s --as {name}"), SIZE);
             scope.spawn(move || {
-                terminal
-                    .wait_for("Welcome")
-                    .press("\r")
-                    .press(&"fOne flaw here\r\tfAnother flaw\r0\r0".repeat(12));
+                terminal.wait_for("Welcome").press("\r");
+                for pair in 1..=12 {
+                    terminal
+                        .wait_for(&format!("pair {pair} of 12"))
+                        .press("fOne flaw here\r\tfAnother flaw\r0\r0");
+                }
                 assert!(terminal.wait_for("All done").press("q").wait_for_exit());
             });
         }

@@ -10,7 +10,7 @@ const LONGER: &str = r#"case $(grep -m1 ' answer to ') in *more*) s=left;; *) s=
 
 fn judge(project: &Project, name: &str, script: &str) -> Option<i32> {
     project.write("judge.sh", script);
-    project.run(&format!("judge s --name {name} --command 'sh judge.sh' --jobs 1 --timeout 2")).code
+    project.run(&format!("judge s --name {name} --command 'sh judge.sh' --jobs 1")).code
 }
 
 fn judged(project: &Project, name: &str) -> Value {
@@ -39,7 +39,7 @@ fn a_judge_that_breaks_loses_no_answer_and_none_is_paid_for_twice() {
     for fault in ["sleep 30", "echo out of credit >&2; exit 1", "kill -INT $(cat pid); sleep 30"] {
         let project = Project::with_session(2);
         project.write("judge.sh", format!("if [ -e paid ] && [ $(wc -l <paid) -ge 3 ]; then {fault}; fi; echo >>paid; {FAITHFUL}"));
-        let mut command = project.command("judge s --name j --command 'until [ -s pid ]; do :; done; sh judge.sh' --jobs 1 --timeout 2");
+        let mut command = project.command("judge s --name j --command 'until [ -s pid ]; do :; done; sh judge.sh' --jobs 1 --timeout 5");
         let child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
         project.write("pid", child.id().to_string());
         assert!(!child.wait_with_output().unwrap().status.success(), "{fault}");

@@ -168,7 +168,8 @@ impl Preflight {
                  Run it again where the skill is out of reach."
             ),
             Code::TreatmentMissedSkill => format!(
-                "The treatment could not read the skill in {runs}, which makes it a second baseline. \
+                "The treatment could not read the skill in {runs}, which makes it a second \
+                 baseline. \
                  Check the skill's path and permissions, and run it again."
             ),
             Code::SawAssertions => format!(
@@ -188,8 +189,10 @@ impl Preflight {
                  Choose reviewers who have not read the skill."
             ),
             Code::SideFileShown => format!(
-                "In {pairs} a side left only a summary or transcript, so that file is shown on both \
-                 sides and may give the arm away. Have each run save its answer as a file of its own."
+                "In {pairs} a side left only a summary or transcript, so that file is shown on \
+                 both \
+                 sides and may give the arm away. Have each run save its answer as a file of \
+                 its own."
             ),
             Code::HeavilyScrubbed => format!(
                 "Scrubbing took over a quarter of a side in {pairs}. \

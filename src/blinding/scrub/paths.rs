@@ -62,7 +62,8 @@ fn workspace_part(path: &str, page: &Page) -> Option<std::ops::Range<usize>> {
 pub fn home(page: &Page) -> Vec<Edit> {
     pattern!(HOME = r"(?:/users/|/home/|\b[a-z]:\\+users\\+)[\w.-]*\w");
     /// Accounts that images and hosts create, which are nobody's.
-    const SHARED: &str = "user username you me app appuser node ubuntu runner vscode jovyan ec2-user linuxbrew site shared public";
+    const SHARED: &str = "user username you me app appuser node ubuntu runner vscode jovyan \
+        ec2-user linuxbrew site shared public";
     let homes = page.find("users", &HOME).chain(page.find("/home/", &HOME));
     let edits = homes.filter_map(|range| {
         let (before, after) = page.round(&range);

@@ -159,8 +159,10 @@ enum Qualifier {
 /// Walks back from "skill" over its name and adjectives to its article.
 fn qualifiers<'p>(page: &'p Page, word: usize) -> (usize, Qualifier, &'p str) {
     pattern!(PREVIOUS = r#"(?:^|[\s(\[])([*`"'“‘/]*\w[\w:.-]*[*`"'”’]*)(?:\s+>?\s*|-)$"#);
-    const ADJECTIVES: &str = "loaded provided attached dedicated available installed custom relevant given \
-                              specialized specialised specific old new original updated agent claude";
+    const ADJECTIVES: &str = "loaded provided attached dedicated available installed custom \
+        relevant given \
+                              specialized specialised specific old new original updated agent \
+                              claude";
     let (mut start, mut kind) = (word, Qualifier::None);
     for _ in 0..6 {
         let low = page.lower.floor_char_boundary(start.saturating_sub(80));

@@ -26,7 +26,8 @@ impl JudgeReport {
         let matching = &self.matching;
         if let Some((judge, people)) = matching.like_for_like.zip(matching.between_raters) {
             section.say(format_args!(
-                "Like for like, over all {noun}s: it agrees with a reviewer on {}, and reviewers with each other on {}.",
+                "Like for like, over all {noun}s: it agrees with a reviewer on {}, and reviewers \
+                 with each other on {}.",
                 rate(judge),
                 rate(people)
             ));
@@ -44,7 +45,8 @@ impl JudgeReport {
                 rate(longer)
             )),
             Some(longer) => section.say(format_args!(
-                "Length: no evidence that it favours length more than reviewers; the longer wins {}.",
+                "Length: no evidence that it favours length more than reviewers; the longer \
+                 wins {}.",
                 rate(longer)
             )),
             None => {}
@@ -119,9 +121,18 @@ impl JudgeReport {
             return section.say(format_args!("To pass, both rates must be shown to reach {bar}."));
         }
         section.say(match (self.gate, matching.more_items) {
-            (Gate::Pass, _) => format!("That is shown to reach {bar}, so it can gate changes on cases like these."),
-            (Gate::Fail, _) => format!("That is shown to be under {bar}: do not let it gate changes."),
-            (_, Some(more)) => format!("Deciding it against {bar} takes at least {more} more reviewed {noun}s, from new cases."),
+            (Gate::Pass, _) => format!(
+                "That is shown to reach {bar}, so it can gate changes on \
+                cases like these."
+            ),
+            (Gate::Fail, _) => format!(
+                "That is shown to be under {bar}: do not let it gate \
+                changes."
+            ),
+            (_, Some(more)) => format!(
+                "Deciding it against {bar} takes at least {more} more \
+                reviewed {noun}s, from new cases."
+            ),
             _ if matching.rate.is_none() => format!("So it cannot be held against {bar}."),
             _ => format!("That is too close to {bar} for more {noun}s to decide it."),
         });

@@ -64,7 +64,8 @@ impl Report {
             }
             Some(winner) if *winner == arms.treatment => {
                 format!(
-                    "Reviewers prefer {winner}, by more than chance explains: {tally}. On quality, keep it."
+                    "Reviewers prefer {winner}, by more than chance explains: {tally}. On \
+                     quality, keep it."
                 )
             }
             Some(winner) => format!(
@@ -73,7 +74,8 @@ impl Report {
                 arms.treatment
             ),
             None if preference.decided_cases < Lean::FEWEST_CASES => format!(
-                "No clear winner: {tally}, but naming one takes at least {} cases that lean one way, \
+                "No clear winner: {tally}, but naming one takes at least {} cases that lean one \
+                 way, \
                  and this review has {}. Add cases before you decide.",
                 Lean::FEWEST_CASES,
                 preference.decided_cases
@@ -127,7 +129,10 @@ impl Report {
             ));
         }
         if self.position.flagged {
-            section.warn("Reviewers favoured one side of the screen, so their verdicts say less about the outputs.");
+            section.warn(
+                "Reviewers favoured one side of the screen, so their verdicts say less \
+                about the outputs.",
+            );
         }
         if self.left_out.reviews_not_made > 0 {
             section.warn(format_args!(

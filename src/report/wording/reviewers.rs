@@ -11,7 +11,10 @@ impl Report {
         let mut section = extent.section("Reviewers");
         agreement(&mut section, &self.agreement, "pair");
         if self.position.flagged {
-            section.warn("Sides are swapped between reviewers, so favouring one side lowers their agreement.");
+            section.warn(
+                "Sides are swapped between reviewers, so favouring one side lowers their \
+                agreement.",
+            );
         }
         let rows = self.preference.by_reviewer.iter().map(|reviewer| {
             let verdicts = reviewer.verdicts;
@@ -77,9 +80,12 @@ impl Report {
                     .by_verdict
                     .map(|it| it.map_or(MISSING.to_owned(), |it| format!("{:+.2}", it.value)));
                 section.warn(format_args!(
-                    "Blind: reviewers could tell the arms apart. {scale} It is {won} where they preferred the \
-                     treatment, {tied} in ties and {lost} where they preferred the baseline. Guessing that the \
-                     better output is the treatment gives about +0.7, 0 and -0.7, so the ties tell most."
+                    "Blind: reviewers could tell the arms apart. {scale} It is {won} where they \
+                     preferred the \
+                     treatment, {tied} in ties and {lost} where they preferred the baseline. \
+                     Guessing that the \
+                     better output is the treatment gives about +0.7, 0 and -0.7, so the ties \
+                     tell most."
                 ));
             }
         }
@@ -112,7 +118,8 @@ pub fn agreement(section: &mut Section, agreement: &Agreement, noun: &str) {
     let alpha =
         agreement.alpha.map_or("undefined, since every verdict was the same".to_owned(), index);
     section.say(format_args!(
-        "Agreement is {}: the same label on {} of {}, opposite ones on {}. Krippendorff's alpha is {alpha}.",
+        "Agreement is {}: the same label on {} of {}, opposite ones on {}. Krippendorff's alpha \
+         is {alpha}.",
         rate(share),
         agreement.unanimous,
         count(agreement.items, noun),

@@ -53,7 +53,8 @@ pub fn document(path: &Path, result: &Value) -> Result<Option<Listing>> {
     }
     ensure!(
         has_answers,
-        "it holds no answer text: `claude plugin eval` keeps an answer only as the evidence of an llm grader. \
+        "it holds no answer text: `claude plugin eval` keeps an answer only as the evidence of an \
+         llm grader. \
          Add an llm grader to each case, or run it again with --keep-temp so that the traces stay"
     );
     Ok(Some(listing))

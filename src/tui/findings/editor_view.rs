@@ -76,7 +76,8 @@ impl Editor<'_> {
         };
         if test.0.is_empty() {
             return wrapped(
-                " No pattern decides this. To back-test it, read each run and press y for a pass or x for a fail.",
+                " No pattern decides this. To back-test it, read each run and press y for a pass \
+                 or x for a fail.",
                 PLAIN,
                 width,
             );

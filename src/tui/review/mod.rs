@@ -6,6 +6,7 @@ mod deciding;
 mod pages;
 mod plain_files;
 mod reader;
+mod saving;
 mod shelf;
 #[cfg(test)]
 mod tests;
@@ -14,8 +15,7 @@ mod view;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use itertools::Itertools;
+use anyhow::Result;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -26,16 +26,11 @@ use super::keys::Group;
 use super::pane::Pane;
 use super::picker::Picker;
 use super::text_box::TextBox;
-use crate::db::explain;
 use crate::review::{Choice, Desk, Flaw, Pass, Place, Typing, Within};
 use reader::{Comparison, Habits, Reader};
 
 /// A longer gap between keys is a break, not reading.
 const LONGEST_READ: Duration = Duration::from_secs(180);
-/// How long typing may go uncommitted.
-const TYPING_LAG: Duration = Duration::from_millis(200);
-/// How long a pause must be for the place to be committed.
-const PAUSE: Duration = Duration::from_secs(2);
 
 pub struct Review {
     desk: Desk,
@@ -139,18 +134,6 @@ impl Review {
         self.message = Some(message.to_string());
     }
 
-    /// Notes how a commit went, so that the screen never says "saved" falsely.
-    fn committed<T>(&mut self, result: Result<T>) -> Option<T> {
-        self.last_commit = Instant::now();
-        self.trouble = result.as_ref().err().map(explain);
-        result.ok()
-    }
-
-    fn save(&mut self) -> bool {
-        let saved = self.desk.save();
-        self.committed(saved).is_some()
-    }
-
     fn note_activity(&mut self) {
         let gap = std::mem::replace(&mut self.last_key, Instant::now()).elapsed();
         if gap < LONGEST_READ && !matches!(self.mode, Mode::Opening(_) | Mode::Closing(_)) {
@@ -199,14 +182,6 @@ impl Review {
             Action::Opening => self.show_opening(),
             _ => self.message = self.reader.act(action, self.desk.pair()).map(str::to_owned),
         }
-    }
-
-    fn quit(&mut self) -> Flow {
-        if matches!(self.mode, Mode::Leaving) || !self.desk.has_unsaved_work() || self.save() {
-            return Flow::Quit;
-        }
-        self.mode = Mode::Leaving;
-        Flow::Stay
     }
 }
 
@@ -359,47 +334,10 @@ impl Screen for Review {
     }
 
     fn tick(&mut self) -> bool {
-        // After a failure only the reviewer tries again, since each try may wait for a lock.
-        let is_due = self.trouble.is_none()
-            && match self.desk.has_unsaved_work() {
-                true => self.last_commit.elapsed() > TYPING_LAG,
-                false => self.last_key.elapsed() > PAUSE && self.desk.has_changed(),
-            };
-        if is_due {
-            self.save();
-        }
-        self.reader.catch_up() | is_due
+        self.save_if_due() | self.reader.catch_up()
     }
 
     fn close(&mut self) -> Result<()> {
-        if self.desk.has_unsaved_work() && !matches!(self.mode, Mode::Leaving) {
-            self.desk.store().wait_at_most(Duration::from_secs(30))?;
-        }
-        match self.desk.has_changed().then(|| self.desk.save()) {
-            Some(Err(error)) if self.desk.has_unsaved_work() => {
-                let flaws = self
-                    .desk
-                    .flaws()
-                    .iter()
-                    .map(|flaw| (flaw.against, &flaw.quote, flaw.note.as_str()));
-                let typing = self
-                    .desk
-                    .draft
-                    .typing
-                    .iter()
-                    .map(|typing| (typing.against, &typing.quote, typing.note.as_str()));
-                let notes = flaws.chain(typing).map(|(against, quote, note)| {
-                    format!("  {against}, {:?}: {note}", quote.text())
-                });
-                let words = [self.desk.remarks().comment, self.desk.draft.skip_reason.clone()];
-                let work =
-                    notes.chain(words.into_iter().filter(|text| !text.is_empty())).join("\n");
-                Err(error).context(format!(
-                    "your notes on pair {} are not saved, so here they are:\n{work}\nThe cause",
-                    self.desk.position() + 1
-                ))
-            }
-            _ => Ok(()),
-        }
+        self.save_at_last()
     }
 }

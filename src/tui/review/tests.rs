@@ -1,4 +1,5 @@
 use crossterm::event::Event;
+use itertools::Itertools;
 use proptest::prelude::*;
 use ratatui::style::Modifier;
 use tempfile::TempDir;

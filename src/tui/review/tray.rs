@@ -48,7 +48,8 @@ impl Review {
             }
             (Mode::Comment(_, comment), _) => question("Comment", Vec::new(), Some((comment, 3))),
             (Mode::Guess, _) => {
-                let ask = "One side was made with the skill, prompt or model under test. Which do you believe it was? \
+                let ask = "One side was made with the skill, prompt or model under test. Which do \
+                    you believe it was? \
                            Your guess only measures how well the blind holds.";
                 question("Your verdict is saved. One more key", wrapped(ask, PLAIN, inside), None)
             }
@@ -171,7 +172,10 @@ impl Review {
         if let Some(winner) =
             choice.winner().filter(|&side| flaws.iter().all(|flaw| flaw.against == side.into()))
         {
-            lines.extend(wrapped(format_args!("Every flaw is against {winner}, the side that you chose as better. Is that right?"), ALERT, width));
+            let doubt = format!(
+                "Every flaw is against {winner}, the side that you chose as better. Is that right?"
+            );
+            lines.extend(wrapped(doubt, ALERT, width));
         }
         let unseen = self
             .files()
