@@ -21,7 +21,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut refused = 0;
     // One bad file does not keep the other reviewers' work out.
     for path in &args.packets {
-        match collect(&store, path) {
+        match console::while_busy("Collecting", || collect(&store, path)) {
             Ok(said) => console::print(said)?,
             Err(error) => {
                 refused += 1;

@@ -3,6 +3,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -51,6 +52,14 @@ pub fn progress(label: &'static str, steps: usize) -> ProgressBar {
         .with_style(style)
         .with_prefix(label)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// Shows that work of unknown length goes on, as [`progress`] does.
+pub fn while_busy<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
+    let spinner =
+        ProgressBar::new_spinner().with_message(label).with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    work()
 }
 
 /// Whether someone is there to answer a question.

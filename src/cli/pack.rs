@@ -43,7 +43,8 @@ pub fn run(args: Args) -> Result<()> {
     let paths: Vec<_> = reviewers.iter().map(path_of).collect();
     paths.iter().try_for_each(|path| check_free(path))?;
     for (reviewer, path) in reviewers.iter().zip(&paths) {
-        store.pack(reviewer, path).with_context(|| format!("cannot write {}", path.display()))?;
+        console::while_busy("Packing", || store.pack(reviewer, path))
+            .with_context(|| format!("cannot write {}", path.display()))?;
         console::print(path.display())?;
     }
     console::note(format_args!(

@@ -22,8 +22,8 @@ pub fn run(args: Args) -> Result<()> {
     let store = args.session.find()?.store()?;
     let reviewer = store.reviewer(args.reviewer.as_ref())?;
     let lines = json::read_values(&args.file)?;
-    let standings =
-        submission::submit(&store, &reviewer, lines).with_context(|| name_of(&args.file))?;
+    let submitted = console::while_busy("Saving", || submission::submit(&store, &reviewer, lines));
+    let standings = submitted.with_context(|| name_of(&args.file))?;
     let late = standings.iter().filter(|&&standing| standing == Standing::Late).count();
     ensure!(
         late == 0,

@@ -1,3 +1,4 @@
+use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::*;
@@ -94,4 +95,22 @@ fn wording_alone_is_marked_by_hand_and_can_replace_an_assertion() {
 #[test]
 fn the_docs_have_the_key_table() {
     check_key_table("docs/assertions.md", Findings::HELP);
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(12))]
+
+    #[test]
+    fn whatever_is_pressed_each_flaw_stays_in_one_finding(
+        keys in "[ a-z↑↓↓←→⇞⇟⎋⎋⌫\n\n\t(*]{0,150}",
+        size in (60u16..170, 16u16..50),
+    ) {
+        let (_folder, results) = results();
+        let mut screen = Findings::new(&results, None).unwrap();
+        let mut script = script(&mut screen, size);
+        keys.chars().for_each(|key| _ = script.press(&key.to_string()).frame());
+        let groups = |board: &Board| board.findings().iter().map(|it| it.flaws.clone()).sorted().collect_vec();
+        prop_assert_eq!(groups(&Board::load(&results).unwrap()), groups(&screen.board));
+        prop_assert!(groups(&screen.board).concat().into_iter().sorted().eq(0..results.flaws.len()));
+    }
 }

@@ -295,4 +295,22 @@ proptest! {
             None => prop_assert!(!selected.contains(char::is_alphanumeric)),
         }
     }
+
+    #[test]
+    fn whatever_is_pressed_the_work_on_the_screen_is_what_reopens(
+        keys in prop::collection::vec("[ -vx-~↑↓←→⇞⇟⎋⌫
+	]|[fmb]A note [a-z]{3}
+|[120]
+|[⎋
+↓ex]", 0..80),
+        size in (60u16..170, 16u16..50),
+    ) {
+        let (folder, mut review) = review();
+        let mut script = script(&mut review, size);
+        keys.iter().for_each(|key| _ = script.press(key).frame());
+        review.close().unwrap();
+        let mut desk = open(Store::open(&folder.path().join("review.db")).unwrap()).desk;
+        desk.turn_to(review.desk.position()).unwrap();
+        prop_assert_eq!((desk.flaws(), &desk.draft.typing), (review.desk.flaws(), &review.desk.draft.typing));
+    }
 }
