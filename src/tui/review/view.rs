@@ -13,6 +13,7 @@ use super::{Mode, Review};
 use crate::review::{State, Within};
 use crate::text::Form;
 use crate::tui::pane::Marks;
+use crate::tui::picker::Picker;
 use crate::tui::theme::{ACCENT, ALERT, FAINT, PLAIN, SELECTED, STRONG};
 use crate::tui::widgets::{
     clipped, draw_bar, draw_lines, draw_panel, frame, height, line, popup, span,
@@ -214,15 +215,20 @@ impl Review {
 
     fn draw_list(&self, buffer: &mut Buffer) {
         let area = self.areas.list;
-        let mut panel = |title| draw_panel(title, true, area.outer(Margin::new(2, 1)), buffer);
+        let mut panel = |title: &str, list: &Picker| {
+            let title = format!("{title}: {} of {}", list.chosen + 1, list.length);
+            draw_panel(title, true, area.outer(Margin::new(2, 1)), buffer)
+        };
         match &self.mode {
             Mode::Files(list) => {
                 let files = self.files();
-                list.draw(panel("Files"), buffer, |row| self.file_line(files[row]));
+                list.draw(panel("Files", list), buffer, |row| self.file_line(files[row]));
             }
-            Mode::Pairs(list) => list.draw(panel("Your pairs"), buffer, |row| self.pair_line(row)),
+            Mode::Pairs(list) => {
+                list.draw(panel("Your pairs", list), buffer, |row| self.pair_line(row))
+            }
             Mode::EarlierNotes(list, notes) => {
-                list.draw(panel("Your earlier notes"), buffer, |row| {
+                list.draw(panel("Your earlier notes", list), buffer, |row| {
                     line(clip(&notes[row], 200), PLAIN)
                 })
             }
