@@ -4,12 +4,10 @@ use anyhow::{Context, Result};
 
 use super::console;
 use crate::findings::{Board, StoredRuns};
-use crate::report::{Extent, Report};
 use crate::results::Results;
 use crate::review::Desk;
 use crate::session::demo::{self, NOTICE, USER};
 use crate::session::{self, Location, Unfinished};
-use crate::stats::Threshold;
 use crate::tui::findings::Findings;
 use crate::tui::review::Review;
 use crate::tui::{self, Ending};
@@ -77,13 +75,9 @@ fn review(location: &Location) -> Result<bool> {
 }
 
 fn unblind(location: Location) -> Result<Results> {
-    location.clone().session()?.unblind(Unfinished::Freeze)?;
-    let results = Results::load(location)?;
-    let mut page = Report::new(&results, Threshold::USUAL)?.page(Extent::Brief);
-    page.sections.truncate(2);
+    let (results, result) = super::unblind::unblind(location, Unfinished::Freeze, 2)?;
     console::print(format_args!(
-        "{}\n\nThe whole of it: blindpair report {}\n",
-        page.text(),
+        "{result}\n\nThe whole of it: blindpair report {}\n",
         results.location.argument()
     ))?;
     Ok(results)

@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::{Force, NamedSession, console};
 use crate::report::{Extent, Report};
 use crate::results::Results;
+use crate::session::{Location, Unfinished};
 use crate::stats::Threshold;
 
 #[derive(clap::Args)]
@@ -14,14 +15,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let location = args.session.find()?;
-    location.clone().session()?.unblind(args.force.into())?;
-    let session = location.argument();
-    let mut page = Report::new(&Results::load(location)?, Threshold::USUAL)?.page(Extent::Brief);
-    page.sections.truncate(1);
+    let (results, result) = unblind(args.session.find()?, args.force.into(), 1)?;
+    let session = results.location.argument();
     console::print(format_args!(
-        "{}\n\nNext:\n  blindpair report {session}     the whole result\n  blindpair findings \
-         {session}   turn the flaws into assertions",
-        page.text()
+        "{result}\n\nNext:\n  blindpair report {session}     the whole result\n  blindpair findings \
+         {session}   turn the flaws into assertions"
     ))
+}
+
+/// Gives the results, and the text of the report's first few sections.
+pub fn unblind(
+    location: Location,
+    unfinished: Unfinished,
+    sections: usize,
+) -> Result<(Results, String)> {
+    location.clone().session()?.unblind(unfinished)?;
+    let results = Results::load(location)?;
+    let mut page = Report::new(&results, Threshold::USUAL)?.page(Extent::Brief);
+    page.sections.truncate(sections);
+    Ok((results, page.text()))
 }

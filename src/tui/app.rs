@@ -13,7 +13,7 @@ use super::keys::{self, Binding, Group, Key};
 use super::pane::Pane;
 use super::text_box::TextBox;
 use super::theme;
-use super::widgets::{draw_bar, draw_lines, span, wrapped};
+use super::widgets::{draw_lines, span, wrapped};
 
 const SMALLEST: Size = Size::new(60, 16);
 
@@ -61,10 +61,6 @@ impl<'a, S: Screen> App<'a, S> {
         Self { screen, help: None, area: Rect::ZERO }
     }
 
-    pub fn tick(&mut self) -> bool {
-        self.screen.tick()
-    }
-
     fn keys(&mut self) -> Vec<&'static Group> {
         let is_typing = self.text_box().is_some();
         let own = match self.help {
@@ -85,6 +81,10 @@ impl<'a, S: Screen> App<'a, S> {
     }
 
     pub fn handle(&mut self, event: Event) -> Flow {
+        // The mouse reports every movement, and none of those needs a layout.
+        if matches!(event, Event::Mouse(mouse) if pointer(mouse).is_none()) {
+            return Flow::Ignored;
+        }
         self.fit();
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
@@ -187,7 +187,7 @@ impl<'a, S: Screen> App<'a, S> {
         let fitting = hints(false)
             .filter(|hint| room.checked_sub(hint.width()).map(|left| room = left).is_some());
         let own: Line = fitting.flatten().collect();
-        draw_bar(Line::default(), general, area, buffer);
+        general.right_aligned().render(area, buffer);
         own.render(area, buffer);
     }
 }

@@ -7,7 +7,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
 
-use super::action::{Move, Way};
+use super::action::Move;
 use super::theme;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -28,7 +28,7 @@ impl Picker {
             Move::Line(way) => way.times(1),
             Move::Page(way) => way.times(Self::PAGE),
             Move::End(way) => way.times(self.length),
-            Move::Word(_) | Move::Landmark(_) => Way::On.times(0),
+            Move::Word(_) | Move::Landmark(_) => 0,
         };
         *self = Self::new(self.chosen.saturating_add_signed(steps), self.length);
     }
@@ -52,7 +52,7 @@ impl Picker {
             line.spans.insert(0, if place == self.chosen { "> " } else { "  " }.into());
             line.render(area, buffer);
             if place == self.chosen {
-                buffer.set_style(area, theme::SELECTED.fg(ratatui::style::Color::Reset).not_dim());
+                buffer.set_style(area, theme::SELECTED_OVER_INK.not_dim());
             }
         }
     }

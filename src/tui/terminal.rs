@@ -58,7 +58,7 @@ fn show(mut app: App<impl Screen>, interrupt: &Interrupt) -> io::Result<Ending> 
     let input = Input::start()?;
     let (mut is_stale, mut has_mouse) = (true, true);
     while !interrupt.is_raised() && is_available() {
-        if mem::take(&mut is_stale) | app.tick() {
+        if mem::take(&mut is_stale) | app.screen.tick() {
             queue!(terminal.backend_mut(), BeginSynchronizedUpdate)?;
             terminal.draw(|frame| {
                 let area = frame.area();

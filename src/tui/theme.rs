@@ -10,6 +10,8 @@ pub const STRONG: Style = Style::new().bold();
 pub const ACCENT: Style = Style::new().fg(Color::Cyan).bold();
 pub const ALERT: Style = Style::new().fg(Color::Red).bold();
 pub const SELECTED: Style = Style::new().reversed();
+/// For text that has colours of its own, which reversing would turn into patches.
+pub const SELECTED_OVER_INK: Style = SELECTED.fg(Color::Reset);
 pub const CITED: Style = Style::new().underlined();
 pub const FOUND: Style = Style::new().fg(Color::Yellow).reversed();
 /// Neither red nor green, which would make one side the fix.

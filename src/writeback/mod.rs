@@ -43,8 +43,7 @@ struct Addition<'a> {
     case: usize,
     id: AssertionId,
     assertion: &'a Assertion,
-    /// One line, safe in a comment.
-    origin: String,
+    origin: &'a str,
 }
 
 impl Addition<'_> {
@@ -71,9 +70,7 @@ impl Plan {
             "this session has no assertions yet; make some with `blindpair findings {}`",
             results.location.argument()
         );
-        let found =
-            results.index.study.cases_file.clone().filter(|path| extension(path) != "jsonl");
-        let found = found.filter(|path| {
+        let found = results.index.study.cases_file.clone().filter(|path| {
             path.is_dir() || matches!(&*extension(path), "" | "json" | "yaml" | "yml")
         });
         let path = to.or(found).unwrap_or_else(|| results.location.0.join("assertions.jsonl"));
@@ -104,26 +101,21 @@ impl Plan {
             ),
         };
         let matcher = Matcher::new(target.cases());
+        let origins = assertions.iter().map(|saved| origin(session, saved)).collect_vec();
         let mut additions = Vec::new();
         for (number, facts) in cases.iter().enumerate() {
+            let own = assertions.iter().zip(&origins);
+            let own =
+                own.filter(|(saved, _)| saved.assertion.cases.include(&facts.id)).collect_vec();
+            if own.is_empty() {
+                continue;
+            }
             let mapped = map.iter().find(|(case, _)| *case == number).map(|(_, id)| *id);
-            for Saved { id, assertion } in
-                assertions.iter().filter(|it| it.assertion.cases.include(&facts.id))
-            {
-                let case = match matcher.find(facts, mapped) {
-                    Err(_) if target.is_one_case() && mapped.is_none() => continue,
-                    found => found?,
-                };
-                let evidence =
-                    assertion.origin.iter().map(|origin| format!(" ({origin})")).join("");
-                let origin = format!(
-                    "blindpair session {session}, assertion {id}: {}{evidence}",
-                    assertion.wording
-                );
-                let origin = origin
-                    .split(|c: char| c.is_whitespace() || c.is_control())
-                    .filter(|word| !word.is_empty())
-                    .join(" ");
+            let case = match matcher.find(facts, mapped) {
+                Err(_) if target.is_one_case() && mapped.is_none() => continue,
+                found => found?,
+            };
+            for (Saved { id, assertion }, origin) in own {
                 additions.push(Addition { case, id: *id, assertion, origin });
             }
         }
@@ -175,6 +167,15 @@ impl Plan {
         self.edits.iter().try_for_each(Edit::ensure_untouched)?;
         self.edits.iter().try_for_each(Edit::apply)
     }
+}
+
+/// Where an assertion came from, as one line that is safe in a comment.
+fn origin(session: &str, Saved { id, assertion }: &Saved) -> String {
+    let evidence = assertion.origin.iter().map(|origin| format!(" ({origin})")).join("");
+    let origin =
+        format!("blindpair session {session}, assertion {id}: {}{evidence}", assertion.wording);
+    let words = origin.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).join(" ")
 }
 
 fn extension(path: &Path) -> String {

@@ -131,7 +131,7 @@ fn add(
                 list[place] = item;
             }
             None => {
-                appended.push((item.clone(), addition.origin.as_str()));
+                appended.push((item.clone(), addition.origin));
                 list.push(item);
             }
         }

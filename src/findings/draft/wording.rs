@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use itertools::Itertools;
 use regex::Regex;
 
 use super::pieces::{Piece, Sort, built_in};
@@ -61,6 +60,5 @@ fn plain(text: &str) -> String {
     static MARKS: LazyLock<Regex> = LazyLock::new(|| {
         built_in(r"(?m)^\s*(?:(?:[-*+>]|#+|[0-9]+\.|\[[ x]\])\s+)+|^\s*\||\|\s*$|\*\*")
     });
-    let unmarked = MARKS.replace_all(text, "");
-    clip(&unmarked.split_whitespace().join(" "), 240)
+    clip(&MARKS.replace_all(text, ""), 240)
 }

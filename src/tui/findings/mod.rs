@@ -15,7 +15,7 @@ use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::action::{Action, Gesture, Move, Pointer, Settlement, Way};
+use super::action::{Action, Gesture, Move, Pointer, Settlement};
 use super::app::{Flow, Screen};
 use super::bindings as keys;
 use super::keys::Group;
@@ -323,9 +323,7 @@ impl Screen for Findings<'_> {
             (Some(row), Gesture::Press) => {
                 self.message = self.choose(row).err().as_ref().map(explain)
             }
-            (_, Gesture::Wheel(Way::Back | Way::On)) => {
-                self.pane().into_iter().for_each(|pane| pane.point(pointer))
-            }
+            (_, Gesture::Wheel(_)) => self.pane().into_iter().for_each(|pane| pane.point(pointer)),
             _ => {}
         }
     }

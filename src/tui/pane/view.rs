@@ -50,10 +50,7 @@ impl Pane {
                         .is_some_and(holds),
                     theme::FOUND,
                 ),
-                (
-                    cursor.as_ref().is_some_and(holds),
-                    theme::SELECTED.fg(ratatui::style::Color::Reset),
-                ),
+                (cursor.as_ref().is_some_and(holds), theme::SELECTED_OVER_INK),
             ];
             layers
                 .into_iter()
@@ -66,11 +63,10 @@ impl Pane {
             }
             draw_row(row, style_of, row_area, buffer);
         }
-        let is_all = self.top == Spot::default() && self.walk(last, 1).1 == 0;
-        let progress = match self.walk(last, 1).1 {
-            0 => " end ".to_owned(),
-            _ => format!(" {}% ↓ ", (last.line * 100 / self.sheet().lines.len()).max(1)),
-        };
+        let is_at_end = self.walk(last, 1).1 == 0;
+        let is_all = is_at_end && self.top == Spot::default();
+        let percent = (last.line * 100 / self.sheet().lines.len()).max(1);
+        let progress = if is_at_end { " end ".to_owned() } else { format!(" {percent}% ↓ ") };
         let frame = if is_all {
             frame
         } else {
