@@ -1,33 +1,135 @@
 //! Blind human review of paired AI outputs. `docs/architecture.md` is the map.
+//!
+//! Imports run one way: `organiser` → `reviewer` → `terminal` → `base`.
 
-mod assertions;
-mod blinding;
-mod cli;
-mod db;
-mod disk;
-mod document;
-mod findings;
-mod input;
-mod interrupt;
-mod judge;
-mod key;
-mod report;
-mod results;
-mod review;
-mod session;
-mod sources;
-mod stats;
-mod study;
-#[cfg(test)]
-mod testing;
-mod text;
-mod tui;
-mod words;
-mod writeback;
+mod base;
+mod organiser;
+mod reviewer;
+mod terminal;
 
+use std::io;
 use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::base::exit::{NotMet, Usage};
+use crate::base::{db, interrupt};
+use crate::organiser::commands::{
+    agree, assertions, checklist, collect, demo, export, findings, invite, judge, new, pack,
+    report, status, unblind,
+};
+use crate::reviewer::commands::{pairs, review, submit};
+use crate::terminal::console;
+
+/// Blind human review of paired AI outputs
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = "New here? Run `blindpair demo`.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Walk through the whole loop on a built-in study
+    Demo(demo::Args),
+    /// Read eval results and make a blind session of them
+    New(new::Args),
+    /// Open the review screen
+    Review(review::Args),
+    /// Show how far each reviewer has got
+    Status(status::Args),
+    /// Print a reviewer's pairs as JSON Lines
+    Pairs(pairs::Args),
+    /// Store verdicts from JSON Lines, all or none
+    Submit(submit::Args),
+    /// Add a reviewer or a tie-breaker
+    Invite(invite::Args),
+    /// Write packets for reviewers who work elsewhere
+    Pack(pack::Args),
+    /// Merge packets back into their session
+    Collect(collect::Args),
+    /// Add an LLM judge's verdicts on the same pairs
+    Judge(judge::Args),
+    /// Freeze the verdicts and open a blind pass over the assertions
+    Checklist(checklist::Args),
+    /// Freeze the verdicts, open the key and print the result
+    Unblind(unblind::Args),
+    /// Print the results of an unblinded session
+    Report(report::Args),
+    /// Print verdicts, flaws or the lift table as rows
+    Export(export::Args),
+    /// Open the screen that turns flaws into assertions
+    Findings(findings::Args),
+    /// Add, test and write back assertions
+    Assertions(assertions::Args),
+    /// Give agreement figures for labels collected elsewhere
+    Agree(agree::Args),
+    /// Print shell completions
+    Completions {
+        /// The shell to print them for
+        shell: Shell,
+    },
+    /// Print the licences of the bundled syntax definitions
+    Notices,
+}
+
+impl Command {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Demo(args) => demo::run(args),
+            Self::New(args) => new::run(args),
+            Self::Review(args) => review::run(args),
+            Self::Status(args) => status::run(args),
+            Self::Pairs(args) => pairs::run(args),
+            Self::Submit(args) => submit::run(args),
+            Self::Invite(args) => invite::run(args),
+            Self::Pack(args) => pack::run(args),
+            Self::Collect(args) => collect::run(args),
+            Self::Judge(args) => judge::run(args),
+            Self::Checklist(args) => checklist::run(args),
+            Self::Unblind(args) => unblind::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Export(args) => export::run(args),
+            Self::Findings(args) => findings::run(args),
+            Self::Assertions(args) => assertions::run(args),
+            Self::Agree(args) => agree::run(args),
+            Self::Completions { shell } => print_completions(shell),
+            Self::Notices => print_notices(),
+        }
+    }
+}
+
+fn print_completions(shell: Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "blindpair", &mut script);
+    console::data(&String::from_utf8(script)?)
+}
+
+fn print_notices() -> Result<()> {
+    let mut notices = "# The syntax definitions that blindpair carries\n\n".to_owned();
+    for licence in two_face::acknowledgement::listing().for_syntaxes() {
+        licence.write_md(&mut notices);
+    }
+    console::data(&notices)
+}
 
 fn main() -> ExitCode {
     interrupt::survive_size_limits();
-    cli::run()
+    let Err(error) = Cli::parse().command.run() else {
+        return ExitCode::SUCCESS;
+    };
+    let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);
+    if cause == Some(io::ErrorKind::BrokenPipe) {
+        // The reader, such as `head`, has all that it wants.
+        return ExitCode::SUCCESS;
+    }
+    if error.is::<NotMet>() {
+        console::note(error);
+        return ExitCode::from(3);
+    }
+    console::note(format_args!("error: {}", db::explain(&error)));
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

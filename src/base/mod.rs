@@ -1,0 +1,11 @@
+//! Plumbing that knows nothing of reviews or arms: SQLite, files, users' text and tables.
+
+pub mod db;
+pub mod disk;
+pub mod document;
+pub mod exit;
+pub mod input;
+pub mod interrupt;
+#[cfg(test)]
+pub mod testing;
+pub mod words;

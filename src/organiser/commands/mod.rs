@@ -1,0 +1,17 @@
+//! The organiser's commands, a file each. Each parses its flags, calls one function and prints.
+
+pub mod agree;
+pub mod assertions;
+pub mod checklist;
+pub mod collect;
+pub mod demo;
+pub mod export;
+pub mod findings;
+mod force;
+pub mod invite;
+pub mod judge;
+pub mod new;
+pub mod pack;
+pub mod report;
+pub mod status;
+pub mod unblind;

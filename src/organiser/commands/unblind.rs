@@ -1,0 +1,40 @@
+use anyhow::Result;
+
+use super::force::Force;
+use crate::organiser::report::{Extent, Report};
+use crate::organiser::results::Results;
+use crate::organiser::session::{Session, Unfinished};
+use crate::organiser::stats::Threshold;
+use crate::reviewer::Location;
+use crate::reviewer::commands::NamedSession;
+use crate::terminal::console;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    session: NamedSession,
+    #[command(flatten)]
+    force: Force,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (results, result) = unblind(args.session.find()?, args.force.into(), 1)?;
+    let session = results.location.argument();
+    console::print(format_args!(
+        "{result}\n\nNext:\n  blindpair report {session}     the whole result\n  blindpair findings \
+         {session}   turn the flaws into assertions"
+    ))
+}
+
+/// Gives the results, and the text of the report's first few sections.
+pub fn unblind(
+    location: Location,
+    unfinished: Unfinished,
+    sections: usize,
+) -> Result<(Results, String)> {
+    Session::open(location.clone())?.unblind(unfinished)?;
+    let results = Results::load(location)?;
+    let mut page = Report::new(&results, Threshold::USUAL)?.page(Extent::Brief);
+    page.sections.truncate(sections);
+    Ok((results, page.text()))
+}

@@ -1,0 +1,286 @@
+//! An assertion being edited, back-tested on every stored run as it changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+
+use super::editor_view::Areas;
+use crate::organiser::assertions::{Assertion, Cases, Hit, Kind, Pattern, PatternError};
+use crate::organiser::findings::{BackTest, StoredRuns};
+use crate::organiser::results::Results;
+use crate::terminal::action::{Action, Field, Move, Way};
+use crate::terminal::bindings as keys;
+use crate::terminal::keys::Group;
+use crate::terminal::pane::Pane;
+use crate::terminal::picker::Picker;
+use crate::terminal::text::Form;
+use crate::terminal::text_box::TextBox;
+
+/// A pattern that takes longer is stopped, so that typing can go on.
+const PATIENCE: Duration = Duration::from_millis(500);
+pub const MOST_HITS: usize = 99;
+const KINDS: [Option<Kind>; 5] =
+    [Some(Kind::Contains), Some(Kind::NotContains), Some(Kind::Regex), Some(Kind::NotRegex), None];
+
+pub struct Editor<'a> {
+    pub results: &'a Results,
+    pub runs: Rc<StoredRuns>,
+    /// The runs that the finding was cited against.
+    pub cited: BTreeSet<usize>,
+    /// Holds the wording, the cases and what it replaces. The pattern may not be valid yet.
+    pub draft: Assertion,
+    /// `None` is wording alone.
+    pub kind: Option<Kind>,
+    pub value: String,
+    pub files: String,
+    pub tested: Option<Result<(Pattern, BackTest), PatternError>>,
+    /// The user's own, for wording alone.
+    pub marks: BackTest,
+    /// The cases to go back to from "all".
+    narrow: Cases,
+    /// The runs of the chosen cases, the cited ones first.
+    pub listed: Vec<usize>,
+    pub list: Picker,
+    /// In the chosen run: its matches, and the match or else the file in view.
+    pub hits: Vec<Hit>,
+    step: usize,
+    pub file: usize,
+    pub pane: Pane,
+    pub focus: Focus,
+    pub areas: Areas,
+}
+
+pub enum Focus {
+    Runs,
+    /// With the text that Esc goes back to.
+    Field(Field, TextBox, String),
+    Cases(Picker),
+}
+
+impl<'a> Editor<'a> {
+    pub fn new(
+        results: &'a Results,
+        runs: Rc<StoredRuns>,
+        cited: BTreeSet<usize>,
+        draft: Assertion,
+        marks: BTreeMap<usize, bool>,
+    ) -> Self {
+        let (pattern, index) = (draft.pattern.as_ref(), &results.index);
+        let mut editor = Self {
+            kind: pattern.map(Pattern::kind),
+            value: pattern.map(Pattern::value).unwrap_or_default().to_owned(),
+            files: pattern.and_then(Pattern::files).unwrap_or_default().to_owned(),
+            narrow: cited
+                .iter()
+                .map(|&run| index.cases[index.runs[run].case].facts.id.clone())
+                .collect(),
+            results,
+            runs,
+            cited,
+            draft,
+            tested: None,
+            marks: BackTest(marks),
+            listed: Vec::new(),
+            list: Picker::default(),
+            hits: Vec::new(),
+            step: 0,
+            file: 0,
+            pane: Pane::new("", "".into(), Form::Raw),
+            focus: Focus::Runs,
+            areas: Areas::default(),
+        };
+        editor.list_runs();
+        editor.test();
+        editor
+    }
+
+    pub fn assertion(&self) -> Result<Assertion> {
+        let wording = self.draft.wording.trim().to_owned();
+        ensure!(!wording.is_empty(), "the wording is empty");
+        let pattern = self.tested.clone().transpose()?.map(|(pattern, _)| pattern);
+        Ok(Assertion { wording, pattern, ..self.draft.clone() })
+    }
+
+    pub fn pattern(&self) -> Option<&Pattern> {
+        self.tested.as_ref()?.as_ref().ok().map(|(pattern, _)| pattern)
+    }
+
+    /// By the pattern, or by the user's marks where there is none.
+    pub fn outcomes(&self) -> Result<&BackTest, &PatternError> {
+        self.tested.as_ref().map_or(Ok(&self.marks), |tested| tested.as_ref().map(|(_, test)| test))
+    }
+
+    pub fn case_of(&self, run: usize) -> &'a str {
+        &self.results.index.cases[self.results.index.runs[run].case].facts.id
+    }
+
+    pub fn hits_in(&self, run: usize) -> Vec<Hit> {
+        let hits =
+            self.pattern().into_iter().flat_map(|pattern| pattern.hits(self.runs.files(run)));
+        hits.map_while(Result::ok).take(MOST_HITS).collect()
+    }
+
+    fn test(&mut self) {
+        self.tested = self.kind.map(|kind| {
+            let pattern = Pattern::new(kind, &self.value, Some(&self.files))?;
+            self.runs.test(&pattern, PATIENCE).map(|test| (pattern, test))
+        });
+        self.show_run(0);
+    }
+
+    fn list_runs(&mut self) {
+        let runs = self.runs.readable().filter(|&run| self.draft.cases.include(self.case_of(run)));
+        self.listed = runs.sorted_by_key(|run| !self.cited.contains(run)).collect();
+        self.list = Picker::new(0, self.listed.len());
+    }
+
+    fn show_run(&mut self, step: usize) {
+        let Some(&run) = self.listed.get(self.list.chosen) else {
+            return;
+        };
+        (self.hits, self.step) = (self.hits_in(run), step);
+        self.file = self.hits.get(step).map_or(step, |hit| hit.file);
+        if let Some(file) = self.runs.files(run).get(self.file) {
+            // A pattern reads the source, so that is what is shown beside one.
+            let form = if self.kind.is_some() { Form::Raw } else { Form::Rendered };
+            self.pane = Pane::new(&file.path, file.readable().into(), form);
+            self.show_hit();
+        }
+    }
+
+    pub fn show_hit(&mut self) {
+        self.pane.fit(self.areas.text);
+        self.pane.jump(self.hits.get(self.step).map_or(0, |hit| hit.range.start));
+    }
+
+    pub fn is_browsing(&self) -> bool {
+        matches!(self.focus, Focus::Runs)
+    }
+
+    pub fn keys(&self) -> Vec<&'static Group> {
+        match self.focus {
+            Focus::Runs => vec![&keys::EDITOR, &keys::MOVING],
+            Focus::Field(..) => vec![&keys::TYPING],
+            Focus::Cases(_) => vec![&keys::MOVING, &keys::CASES],
+        }
+    }
+
+    fn field(&mut self, field: Field) -> &mut String {
+        match field {
+            Field::Wording => &mut self.draft.wording,
+            Field::Pattern => &mut self.value,
+            Field::Files => &mut self.files,
+        }
+    }
+
+    fn set(&mut self, field: Field, text: String) {
+        if std::mem::replace(self.field(field), text) != *self.field(field)
+            && field != Field::Wording
+        {
+            self.test();
+        }
+    }
+
+    pub fn text_box(&mut self) -> Option<&mut TextBox> {
+        let Focus::Field(_, text, _) = &mut self.focus else {
+            return None;
+        };
+        Some(text)
+    }
+
+    pub fn typed(&mut self) {
+        if let Focus::Field(field, text, _) = &self.focus {
+            self.set(*field, text.text());
+        }
+    }
+
+    pub fn act(&mut self, action: Action) -> Result<()> {
+        match (&mut self.focus, action) {
+            (Focus::Runs, _) => self.browse(action)?,
+            (Focus::Cases(list), Action::Move(step)) => list.go(step),
+            (&mut Focus::Cases(list), Action::Select) => self.toggle_case(list.chosen)?,
+            _ => {
+                if let (Focus::Field(field, _, before), Action::Back) =
+                    (std::mem::replace(&mut self.focus, Focus::Runs), action)
+                {
+                    self.set(field, before);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn browse(&mut self, action: Action) -> Result<()> {
+        let run = self.listed.get(self.list.chosen).copied();
+        match action {
+            Action::Field(field) => {
+                if field != Field::Wording && self.kind.is_none() {
+                    self.kind = Some(Kind::NotContains);
+                    self.test();
+                }
+                let text = self.field(field).clone();
+                self.focus = Focus::Field(field, TextBox::new(&text, ""), text);
+            }
+            Action::Kind => {
+                let place = KINDS.iter().position(|&kind| kind == self.kind).unwrap_or(0);
+                self.kind = KINDS[Way::On.around(place, KINDS.len())];
+                self.test();
+            }
+            Action::Cases => {
+                self.focus = Focus::Cases(Picker::new(
+                    run.map_or(0, |run| self.results.index.runs[run].case),
+                    self.results.index.cases.len(),
+                ))
+            }
+            Action::Widen if self.draft.cases == Cases::All => self.set_cases(self.narrow.clone()),
+            Action::Widen => {
+                self.narrow = self.draft.cases.clone();
+                self.set_cases(Cases::All);
+            }
+            Action::Mark(passed) => {
+                ensure!(
+                    self.kind.is_none(),
+                    "the pattern decides each run; press t until the kind is wording alone"
+                );
+                self.marks.0.extend(run.zip(passed));
+                self.browse(Action::Move(Move::Line(Way::On)))?;
+            }
+            Action::Move(Move::Word(way)) => {
+                let files = run.map_or(0, |run| self.runs.files(run).len());
+                self.show_run(
+                    way.around(
+                        self.step,
+                        if self.hits.is_empty() { files } else { self.hits.len() },
+                    ),
+                );
+            }
+            Action::Move(step @ Move::Page(_)) => self.pane.go(step),
+            Action::Move(step) => {
+                self.list.go(step);
+                self.show_run(0);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn toggle_case(&mut self, toggled: usize) -> Result<()> {
+        let ids = self.results.index.cases.iter().map(|case| &case.facts.id).enumerate();
+        let kept = ids
+            .filter(|(case, id)| self.draft.cases.include(id) != (*case == toggled))
+            .map(|(_, id)| id.clone())
+            .collect_vec();
+        ensure!(!kept.is_empty(), "an assertion needs at least one case");
+        self.set_cases(kept.into_iter().collect());
+        Ok(())
+    }
+
+    fn set_cases(&mut self, cases: Cases) {
+        self.draft.cases = cases;
+        self.list_runs();
+        self.show_run(0);
+    }
+}

@@ -1,0 +1,120 @@
+use proptest::prelude::*;
+use tempfile::TempDir;
+
+use super::*;
+use crate::organiser::assertions::Cases;
+use crate::organiser::session::{Session, Unfinished, demo};
+use crate::terminal::testing::{SIZES, Script, check_key_table};
+
+fn results() -> (TempDir, Results) {
+    let folder = TempDir::new().unwrap();
+    let location = demo::create_in(folder.path(), 1).unwrap();
+    Session::open(location.clone()).unwrap().unblind(Unfinished::Freeze).unwrap();
+    (folder, Results::load(location).unwrap())
+}
+
+fn script<'a, 'b>(screen: &'a mut Findings<'b>, size: (u16, u16)) -> Script<'a, Findings<'b>> {
+    Script::new(screen, size, |screen| screen.pane().into_iter().for_each(Pane::finish))
+}
+
+/// As a later sitting would find them.
+fn sizes(results: &Results) -> Vec<usize> {
+    Board::load(results)
+        .unwrap()
+        .findings()
+        .iter()
+        .map(|finding| finding.flaws.len())
+        .sorted()
+        .rev()
+        .take(2)
+        .collect()
+}
+
+#[test]
+fn every_view_at_both_sizes() {
+    let (_folder, results) = results();
+    for (name, keys) in [
+        ("list", "↓"),
+        ("assertions", "↓\t"),
+        ("replacing", "↓r"),
+        ("editor", "↓a"),
+        ("cases", "↓ac"),
+    ] {
+        let frames = SIZES.map(|size| {
+            script(&mut Findings::new(&results, None).unwrap(), size).press(keys).text()
+        });
+        insta::assert_snapshot!(name, frames.join("\n\n"));
+    }
+}
+
+#[test]
+fn merging_splitting_and_undoing_are_saved() {
+    let (_folder, results) = results();
+    let mut screen = Findings::new(&results, None).unwrap();
+    let mut script = script(&mut screen, SIZES[0]);
+    for (keys, largest) in [("↓   m", [4, 3]), ("s", [4, 2]), ("u", [4, 3]), ("u", [4, 1])] {
+        script.press(keys);
+        assert_eq!(sizes(&results), largest, "{keys}");
+    }
+}
+
+#[test]
+fn the_back_test_follows_each_key_and_a_bad_pattern_is_not_saved() {
+    let (_folder, results) = results();
+    let mut screen = Findings::new(&results, None).unwrap();
+    let mut script = script(&mut screen, SIZES[1]);
+    script
+        .press("a")
+        .shows("treatment 4/4, baseline 0/4: separates the arms")
+        .shows("it fails 4 of 4");
+    script.press("p⌫").shows("treatment 1/4, baseline 0/4: tells nothing");
+    script.press("(\ntt").shows("unclosed group").press("\n").shows("Not done");
+    script.press("p⌫:\na\n").shows("Saved as assertion 1");
+    assert_eq!(results.key.assertions().unwrap()[0].assertion.cases, Cases::All);
+}
+
+#[test]
+fn wording_alone_is_marked_by_hand_and_can_replace_an_assertion() {
+    let (_folder, results) = results();
+    let mut screen = Findings::new(&results, None).unwrap();
+    let mut script = script(&mut screen, SIZES[1]);
+    script
+        .press("↓r↓\nttt")
+        .shows("wording alone")
+        .press("xy")
+        .shows("treatment 0/1, baseline 1/1: too few runs");
+    script.press("\nw").shows("-        \"Returns a list\"").press("y").shows("Wrote");
+    let cases = std::fs::read_to_string(results.index.study.cases_file.as_ref().unwrap()).unwrap();
+    assert!(cases.contains("sorted(set(names))") && !cases.contains("Returns a list"));
+    assert_eq!(
+        results
+            .key
+            .marks(crate::organiser::assertions::AssertionId(1), Marker::User)
+            .unwrap()
+            .len(),
+        2
+    );
+}
+
+#[test]
+fn the_docs_have_the_key_table() {
+    check_key_table("docs/assertions.md", Findings::HELP);
+}
+
+proptest! {
+    #![proptest_config(crate::base::testing::seeded(12))]
+
+    #[test]
+    fn whatever_is_pressed_each_flaw_stays_in_one_finding(
+        keys in "[ a-z↑↓↓←→⇞⇟⎋⎋⌫\n\n\t(*]{0,150}",
+        size in (60u16..170, 16u16..50),
+    ) {
+        let (_folder, results) = results();
+        let mut screen = Findings::new(&results, None).unwrap();
+        let mut script = script(&mut screen, size);
+        keys.chars().for_each(|key| _ = script.press(&key.to_string()).frame());
+        let groups = |board: &Board| board.findings().iter().map(|it| it.flaws.clone()).sorted().collect_vec();
+        prop_assert_eq!(groups(&Board::load(&results).unwrap()), groups(&screen.board));
+        prop_assert!(groups(&screen.board).concat().into_iter().sorted().eq(0..results.flaws.len()));
+    }
+}

@@ -1,0 +1,239 @@
+//! Drawing the list of findings and the evidence for the chosen one.
+
+use itertools::Itertools;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::text::Line;
+
+use super::{Findings, Mode};
+use crate::base::words::{clip, count, list};
+use crate::organiser::findings::Digest;
+use crate::terminal::pane::Marks;
+use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
+use crate::terminal::widgets::{
+    clipped, draw_bar, draw_lines, draw_panel, frame, height, line, popup, span,
+};
+
+const TWO_COLUMNS: u16 = 120;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Areas {
+    header: Rect,
+    notice: Rect,
+    pub body: Rect,
+    list: Rect,
+    details: Rect,
+    pub quote: Rect,
+    /// Empty in a narrow window, where Tab shows them.
+    assertions: Rect,
+}
+
+impl Areas {
+    /// The findings themselves, below the frame and the column titles.
+    pub fn rows(&self) -> Rect {
+        let inside = self.list.inner(Margin::new(2, 1));
+        Rect { y: inside.y + 1, height: inside.height.saturating_sub(1), ..inside }
+    }
+}
+
+impl Findings<'_> {
+    fn notices(&self, width: u16) -> Vec<Line<'static>> {
+        let notices = self.message.iter().chain(&self.results.index.study.notice).take(1);
+        let style = if self.message.is_some() { ACCENT } else { FAINT };
+        notices.flat_map(|notice| clipped(notice, style, width.saturating_sub(2), 2)).collect()
+    }
+
+    pub(super) fn areas(&self, area: Rect) -> Areas {
+        use Constraint::{Fill, Length};
+        let [header, body, notice] = area.layout(&Layout::vertical([
+            Length(1),
+            Fill(1),
+            Length(height(&self.notices(area.width))),
+        ]));
+        let details = |width: u16| Length(height(&self.details(width.saturating_sub(4))) + 2);
+        if area.width < TWO_COLUMNS {
+            let [list, details, quote] = body.layout(&Layout::vertical([
+                Length(body.height * 2 / 5),
+                details(area.width),
+                Fill(1),
+            ]));
+            return Areas { header, notice, body, list, details, quote, assertions: Rect::ZERO };
+        }
+        let [left, right] = body.layout(&Layout::horizontal([Fill(1), Fill(1)]));
+        let [list, assertions] = left.layout(&Layout::vertical([Fill(3), Fill(2)]));
+        let [details, quote] = right.layout(&Layout::vertical([details(right.width), Fill(1)]));
+        Areas { header, notice, body, list, details, quote, assertions }
+    }
+
+    pub(super) fn draw_all(&self, buffer: &mut Buffer) {
+        let (areas, findings) = (self.areas, self.board.findings());
+        let open = findings.iter().filter(|finding| finding.outcome.is_none()).count();
+        draw_bar(
+            Line::from(vec![
+                span(" blindpair", ACCENT),
+                span(format_args!(" · {} · findings", self.results.location.name()), PLAIN),
+            ]),
+            line(
+                format_args!(
+                    "{open} of {} open · {} ",
+                    findings.len(),
+                    count(self.board.assertions().len(), "assertion")
+                ),
+                PLAIN,
+            ),
+            areas.header,
+            buffer,
+        );
+        draw_lines(self.notices(areas.notice.width), areas.notice.inner(Margin::new(1, 0)), buffer);
+        match &self.mode {
+            Mode::List => self.draw_board(buffer),
+            Mode::Assertions(page) => {
+                page.draw_page("The case's assertions, and how the cited runs did", buffer)
+            }
+            Mode::Preview(page, _) => page.draw_page("The edit of the eval cases", buffer),
+            Mode::Editing(editor) => editor.draw(buffer),
+            Mode::Replacing(list, present) => {
+                self.draw_board(buffer);
+                let inside = draw_panel(
+                    "Which assertion is wrong?",
+                    true,
+                    popup(list.length, areas.body),
+                    buffer,
+                );
+                list.draw(inside, buffer, |row| line(&present[row], PLAIN));
+            }
+        }
+    }
+
+    fn draw_board(&self, buffer: &mut Buffer) {
+        let areas = self.areas;
+        let inside = draw_panel("Findings, the most important first", true, areas.list, buffer);
+        draw_lines(vec![line("        treat base  (runs cited)", FAINT)], inside, buffer);
+        self.list().draw(areas.rows(), buffer, |place| self.finding_line(place));
+        let inside =
+            draw_panel(format_args!("Finding {}", self.chosen + 1), false, areas.details, buffer);
+        draw_lines(self.details(inside.width), inside, buffer);
+        let inside = draw_panel(
+            "The case's assertions, and how the cited runs did",
+            false,
+            areas.assertions,
+            buffer,
+        );
+        let lines = self.assertion_lines().into_iter().take(inside.height.into());
+        draw_lines(
+            lines
+                .flat_map(|text| {
+                    clipped(
+                        &text,
+                        if text.starts_with("FAIL") { STRONG } else { PLAIN },
+                        inside.width,
+                        2,
+                    )
+                })
+                .collect(),
+            inside,
+            buffer,
+        );
+        if let Some(quote) = &self.quote {
+            let whose = self.flaw().within.map_or("task", |arm| &self.results.arms()[arm]);
+            let title = format!(
+                "{} · {whose} · {}",
+                self.results.case_of(self.flaw().pair).facts.id,
+                quote.path
+            );
+            let marks = Marks {
+                cited: vec![(quote.range.clone(), '*')],
+                found: vec![quote.range.clone()],
+                ..Marks::default()
+            };
+            quote.pane.draw(frame(title, false), &marks, buffer);
+        }
+    }
+
+    fn finding_line(&self, place: usize) -> Line<'static> {
+        let Digest { note, runs, serious, outcome, .. } =
+            self.board.findings()[place].digest(self.results);
+        let sign = match (self.picked.contains(&place), self.similar.contains(&place)) {
+            (true, _) => '*',
+            (false, true) => '≈',
+            (false, false) => ' ',
+        };
+        Line::from(vec![
+            span(sign, ACCENT),
+            span(format_args!("{:>3} ", place + 1), FAINT),
+            span(format_args!("{:>6}{:>5}  ", runs.treatment, runs.baseline), PLAIN),
+            span(outcome.map(|outcome| format!("[{outcome}] ")).unwrap_or_default(), ACCENT),
+            span(if serious { "serious " } else { "" }, ALERT),
+            span(clip(&note, 200), if outcome.is_some() { FAINT } else { PLAIN }),
+        ])
+    }
+
+    fn details(&self, width: u16) -> Vec<Line<'static>> {
+        let (digest, flaw, results) =
+            (self.finding().digest(self.results), self.flaw(), self.results);
+        let fault = if flaw.is_missing() { "missing from" } else { "against" };
+        let cited = format!(
+            "{} of {}, {} {fault} {}: {}",
+            self.flaw + 1,
+            digest.flaws,
+            results.name(flaw.reviewer),
+            results.name_fault(flaw),
+            flaw.note.as_str()
+        );
+        let facts = [
+            Some(format!(
+                "Cited by {} in {}.",
+                list(&digest.reviewers),
+                count(digest.cases.len(), "case")
+            )),
+            (digest.missed_by_graders > 0).then(|| {
+                format!("{} passed every assertion.", count(digest.missed_by_graders, "cited run"))
+            }),
+            (digest.disputed_pairs > 0).then(|| {
+                format!("The graders chose otherwise on {}.", count(digest.disputed_pairs, "pair"))
+            }),
+            digest
+                .touches_cut
+                .then(|| "It touches a cut, so blinding may have caused it.".to_owned()),
+            (!self.similar.is_empty()).then(|| {
+                format!("Similar: {} (n).", self.similar.iter().map(|place| place + 1).join(", "))
+            }),
+            self.areas.assertions.is_empty().then(|| "Tab: its assertions.".to_owned()),
+        ];
+        let mut lines = clipped(cited, STRONG, width, 3);
+        lines.extend(clipped(facts.iter().flatten().join(" "), PLAIN, width, 3));
+        let saved = self.board.assertion_of(self.chosen);
+        lines.extend(saved.iter().flat_map(|saved| {
+            clipped(
+                format_args!("Assertion {}: {}", saved.id, saved.assertion.wording),
+                ACCENT,
+                width,
+                1,
+            )
+        }));
+        lines
+    }
+
+    /// Those of the case in view, with the grades of the runs that were cited in it.
+    pub(super) fn assertion_lines(&self) -> Vec<String> {
+        let case = self.results.case_of(self.flaw().pair);
+        let at_fault = self.finding().runs_at_fault(self.results);
+        let runs = case
+            .runs
+            .iter()
+            .filter(|run| at_fault.contains(run))
+            .map(|&run| &self.results.index.runs[run].facts)
+            .collect_vec();
+        let describe = |text: &String| {
+            let grades = runs.iter().filter_map(|run| run.grade(text)).collect_vec();
+            let outcome = match grades.iter().filter(|&&passed| !passed).count() {
+                _ if grades.is_empty() => "ungraded".to_owned(),
+                0 => format!("pass {0}/{0}", grades.len()),
+                failed => format!("FAIL {failed}/{}", grades.len()),
+            };
+            format!("{outcome}  {}", clip(text, 2000))
+        };
+        let lines = case.facts.assertions.iter().map(describe).collect_vec();
+        if lines.is_empty() { vec!["This case has no assertions.".to_owned()] } else { lines }
+    }
+}

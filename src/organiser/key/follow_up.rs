@@ -1,0 +1,148 @@
+//! What is made of the verdicts afterwards: the checklist, findings and assertions.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use itertools::Itertools;
+use rusqlite::params;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use strum::{Display, EnumString};
+
+use super::Key;
+use crate::base::db::{self, Json};
+use crate::organiser::assertions::{Assertion, AssertionId, Pattern, Saved};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Checklist {
+    /// Whether the items are the organiser's own list rather than the cases' assertions.
+    pub planted: bool,
+    pub left_out: usize,
+    /// By case number, in the order that gives their ids, worded as in the source.
+    pub items: BTreeMap<usize, Vec<String>>,
+}
+
+/// Who decided an assertion that has no pattern.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Marker {
+    User,
+    Grader,
+}
+
+impl Key {
+    pub fn checklist(&self) -> Result<Option<Checklist>> {
+        let sql = "SELECT planted, left_out, items FROM checklist";
+        let mut lists = self.db.rows(sql, [], |row| {
+            Ok(Checklist { planted: row.get(0)?, left_out: row.get(1)?, items: db::json(row, 2)? })
+        })?;
+        Ok(lists.pop())
+    }
+
+    pub fn save_checklist(&self, list: &Checklist) -> Result<()> {
+        self.atomically(|| {
+            self.db.run("DELETE FROM checklist", [])?;
+            let sql = "INSERT INTO checklist VALUES (?, ?, ?)";
+            self.db.run(sql, params![list.planted, list.left_out, Json(&list.items)])?;
+            self.log("checklist")
+        })
+    }
+
+    /// The findings that someone has shaped or settled: their flaws, and any outcome.
+    pub fn findings<Flaw: DeserializeOwned, Outcome: DeserializeOwned>(
+        &self,
+    ) -> Result<Vec<(Vec<Flaw>, Option<Outcome>)>> {
+        let sql = "SELECT flaws, coalesce(outcome, 'null') FROM finding ORDER BY rowid DESC";
+        self.db.rows(sql, [], |row| Ok((db::json(row, 0)?, db::json(row, 1)?)))
+    }
+
+    pub fn save_finding(
+        &self,
+        flaws: &[impl Serialize],
+        outcome: Option<impl Serialize>,
+    ) -> Result<()> {
+        self.db.run(
+            "INSERT OR REPLACE INTO finding VALUES (?, ?, ?)",
+            params![Json(flaws.first()), Json(flaws), outcome.map(Json)],
+        )?;
+        Ok(())
+    }
+
+    pub fn forget_finding(&self, flaws: &[impl Serialize]) -> Result<()> {
+        let sql = "DELETE FROM finding WHERE first_flaw = ?";
+        self.db.run(sql, [Json(flaws.first())]).map(drop)
+    }
+
+    pub fn assertions(&self) -> Result<Vec<Saved>> {
+        let sql = "SELECT id, wording, kind, pattern, files, cases, replaces, origin
+                   FROM assertion ORDER BY id";
+        self.db.rows(sql, [], |row| {
+            let value = row.get_ref(3)?.as_str_or_null()?;
+            let files = row.get_ref(4)?.as_str_or_null()?;
+            let pattern = row.get::<_, Option<_>>(2)?.zip(value);
+            let assertion = Assertion {
+                wording: row.get(1)?,
+                pattern: pattern
+                    .map(|(kind, value)| Pattern::new(kind, value, files))
+                    .transpose()?,
+                cases: db::json::<Option<Vec<_>>>(row, 5)?.into_iter().flatten().collect(),
+                replaces: row.get(6)?,
+                origin: row.get(7)?,
+            };
+            let id = AssertionId(row.get(0)?);
+            Ok(Saved { id, assertion })
+        })
+    }
+
+    /// Under a new id, or in place of the assertion that has this one.
+    pub fn save_assertion(
+        &self,
+        id: Option<AssertionId>,
+        assertion: &Assertion,
+    ) -> Result<AssertionId> {
+        let pattern = assertion.pattern.as_ref();
+        let saved = self.atomically(|| {
+            self.db.value(
+                "INSERT OR REPLACE INTO assertion VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                params![
+                    id.map(|id| id.0),
+                    assertion.wording,
+                    pattern.map(Pattern::kind),
+                    pattern.map(Pattern::value),
+                    pattern.and_then(Pattern::files),
+                    Json(&assertion.cases),
+                    assertion.replaces,
+                    assertion.origin
+                ],
+            )
+        });
+        saved.map(AssertionId)
+    }
+
+    /// Says whether there was one. Its marks stay, so that it can be put back whole.
+    pub fn remove_assertion(&self, id: AssertionId) -> Result<bool> {
+        Ok(self.db.run("DELETE FROM assertion WHERE id = ?", [id.0])? > 0)
+    }
+
+    /// Pass or fail, by run.
+    pub fn marks(&self, id: AssertionId, marker: Marker) -> Result<BTreeMap<usize, bool>> {
+        let sql = "SELECT run, passed FROM assertion_mark WHERE assertion = ? AND marker = ?";
+        Ok(self.db.tuples(sql, params![id.0, marker])?.into_iter().collect())
+    }
+
+    pub fn save_marks(
+        &self,
+        id: AssertionId,
+        marker: Marker,
+        marks: &BTreeMap<usize, bool>,
+    ) -> Result<()> {
+        self.atomically(|| {
+            let sql = "DELETE FROM assertion_mark WHERE assertion = ? AND marker = ?";
+            self.db.run(sql, params![id.0, marker])?;
+            let sql = "INSERT INTO assertion_mark VALUES (?, ?, ?, ?)";
+            let save =
+                |(run, passed)| self.db.run(sql, params![id.0, marker, run, passed]).map(drop);
+            marks.iter().map(save).try_collect()
+        })
+    }
+}

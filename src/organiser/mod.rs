@@ -1,0 +1,17 @@
+//! The sealed half: everything that knows which output came from which arm.
+//!
+//! Only the commands are public, so no other part of the program can name an arm or open the key.
+
+mod assertions;
+mod blinding;
+pub mod commands;
+mod findings;
+mod judge;
+mod key;
+mod report;
+mod results;
+mod session;
+mod sources;
+mod stats;
+mod study;
+mod writeback;

@@ -1,0 +1,182 @@
+//! The unblinded rows, for a spreadsheet or a script.
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::organiser::results::{Outcome, Results};
+use crate::organiser::stats::Vote;
+use crate::organiser::study::Arm;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Export {
+    /// A row a verdict or skip
+    Verdicts,
+    /// A row a flaw and arm at fault
+    Flaws,
+    /// A row a graded run, which passes if it passed every assertion
+    Lift,
+}
+
+pub struct Rows {
+    header: &'static [&'static str],
+    rows: Vec<Value>,
+}
+
+impl Export {
+    pub fn rows(self, results: &Results) -> Rows {
+        match self {
+            Self::Verdicts => verdicts(results),
+            Self::Flaws => flaws(results),
+            Self::Lift => lift(results),
+        }
+    }
+}
+
+fn verdicts(results: &Results) -> Rows {
+    let reviews = results
+        .reviews
+        .iter()
+        .enumerate()
+        .flat_map(|(pair, all)| all.iter().map(move |one| (pair, one)));
+    let rows = reviews.map(|(pair, review)| {
+        let verdict = review.verdict();
+        let skip = match &review.outcome {
+            Outcome::Skip(skip) => Some(skip.reason()),
+            Outcome::Verdict(_) => None,
+        };
+        let guess = verdict.and_then(|verdict| verdict.guess).map(|guess| match guess {
+            Vote::For(arm) => &results.arms()[arm],
+            Vote::Tie => "unsure",
+        });
+        json!([
+            results.case_of(pair).facts.id,
+            results.run_of(pair, Arm::Treatment).facts.label,
+            results.run_of(pair, Arm::Baseline).facts.label,
+            results.index.pairs[pair].id,
+            results.name(review.reviewer),
+            results.reviewers[review.reviewer].role,
+            results.arms()[review.left],
+            verdict.map(|verdict| results.name_vote(verdict.vote)),
+            skip,
+            guess,
+            verdict.map(|verdict| verdict.flaws.len()),
+            verdict.map(|verdict| verdict.unacceptable.treatment),
+            verdict.map(|verdict| verdict.unacceptable.baseline),
+            verdict.map(|verdict| &verdict.comment),
+        ])
+    });
+    Rows {
+        header: &[
+            "case",
+            "run",
+            "baseline_run",
+            "pair",
+            "reviewer",
+            "role",
+            "left",
+            "winner",
+            "skip",
+            "guess",
+            "flaws",
+            "treatment_unacceptable",
+            "baseline_unacceptable",
+            "comment",
+        ],
+        rows: rows.collect(),
+    }
+}
+
+fn flaws(results: &Results) -> Rows {
+    let faults = results
+        .flaws
+        .iter()
+        .sorted_by_key(|flaw| flaw.pair)
+        .flat_map(|flaw| flaw.arms().map(move |arm| (flaw, arm)));
+    let rows = faults.map(|(flaw, arm)| {
+        json!([
+            results.case_of(flaw.pair).facts.id,
+            results.run_of(flaw.pair, arm).facts.label,
+            results.name(flaw.reviewer),
+            results.arms()[arm],
+            flaw.quote.path(),
+            flaw.quote.text(),
+            flaw.note.as_str(),
+            flaw.serious,
+            flaw.against[arm.other()],
+            flaw.within.map_or("task", |arm| &results.arms()[arm]),
+            flaw.quote.range().start,
+            flaw.touches_cut,
+            results.index.pairs[flaw.pair].id,
+        ])
+    });
+    Rows {
+        header: &[
+            "case",
+            "run",
+            "reviewer",
+            "arm",
+            "path",
+            "quote",
+            "note",
+            "serious",
+            "both",
+            "quoted_from",
+            "start",
+            "touches_cut",
+            "pair",
+        ],
+        rows: rows.collect(),
+    }
+}
+
+fn lift(results: &Results) -> Rows {
+    let rows = results.index.runs.iter().filter_map(|run| {
+        let condition = if run.facts.arm == Arm::Treatment { "with" } else { "without" };
+        let success = if run.facts.succeeded()? { "pass" } else { "fail" };
+        Some(json!([results.index.cases[run.case].facts.id, condition, success]))
+    });
+    Rows { header: &["task_id", "condition", "success"], rows: rows.collect() }
+}
+
+impl Rows {
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn cells(&self) -> impl Iterator<Item = &Vec<Value>> {
+        self.rows.iter().filter_map(Value::as_array)
+    }
+
+    pub fn json_lines(&self) -> String {
+        let line = |cells: &Vec<Value>| {
+            let fields = self.header.iter().map(|name| name.to_string()).zip(cells.iter().cloned());
+            format!("{}\n", Value::Object(fields.collect()))
+        };
+        self.cells().map(line).collect()
+    }
+
+    pub fn csv(&self) -> Result<String> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(self.header)?;
+        for cells in self.cells() {
+            writer.write_record(cells.iter().map(inert))?;
+        }
+        Ok(String::from_utf8(writer.into_inner()?)?)
+    }
+}
+
+/// A spreadsheet takes a cell that starts with an apostrophe as text.
+fn inert(cell: &Value) -> String {
+    match cell {
+        Value::Null => String::new(),
+        Value::String(text)
+            if text.starts_with(['\t', '\r'])
+                || text.trim_start().starts_with(['=', '+', '-', '@']) =>
+        {
+            format!("'{text}")
+        }
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,311 @@
+//! The two halves of an unblinded session, joined: sides become arms.
+
+mod originals;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::organiser::key::{self, Changes, Checklist, Index, Key};
+use crate::organiser::session::Session;
+use crate::organiser::stats::{self, Judgement, Vote};
+use crate::organiser::study::{Arm, ByArm};
+use crate::reviewer::{
+    self, Bundle, Decision, Guess, Location, Phase, Reviewer, Revision, Role, Side, Skip, Standing,
+    Store,
+};
+
+pub struct Results {
+    pub location: Location,
+    pub store: Store,
+    pub key: Key,
+    pub index: Index,
+    pub reviewers: Vec<Reviewer>,
+    /// For each pair of the index, the decisions that count.
+    pub reviews: Vec<Vec<Review>>,
+    /// Of every verdict that counts, in the order of their ids.
+    pub flaws: Vec<Flaw>,
+    pub marks: Vec<Mark>,
+    pub checklist: Option<Checklist>,
+    /// Late and diverged decisions, which enter no figure.
+    pub set_aside: Vec<SetAside>,
+    /// Reviews that were assigned and never made.
+    pub unreviewed: usize,
+    changes: HashMap<Bundle, Vec<Changes>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Review {
+    pub reviewer: usize,
+    pub left: Arm,
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Clone)]
+pub enum Outcome {
+    Verdict(Verdict),
+    Skip(Skip),
+}
+
+#[derive(Debug, Clone)]
+pub struct Verdict {
+    pub vote: Vote<Arm>,
+    /// The arm taken for the treatment. A tie is "unsure".
+    pub guess: Option<Vote<Arm>>,
+    pub comment: String,
+    pub unacceptable: ByArm<bool>,
+    /// Places in [`Results::flaws`].
+    pub flaws: Range<usize>,
+}
+
+impl Review {
+    pub fn verdict(&self) -> Option<&Verdict> {
+        match &self.outcome {
+            Outcome::Verdict(verdict) => Some(verdict),
+            Outcome::Skip(_) => None,
+        }
+    }
+}
+
+/// A flaw's revision, and its place in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FlawId(u32, usize);
+
+#[derive(Debug, Clone)]
+pub struct Flaw {
+    pub id: FlawId,
+    pub pair: usize,
+    pub reviewer: usize,
+    pub against: ByArm<bool>,
+    /// Whose output holds the quote. `None` is the task.
+    pub within: Option<Arm>,
+    pub quote: reviewer::Quote,
+    pub note: reviewer::Note,
+    pub serious: bool,
+    /// Scrubbing changed the text here, so the flaw may be ours.
+    pub touches_cut: bool,
+}
+
+impl Flaw {
+    pub fn arms(&self) -> impl Iterator<Item = Arm> + Clone + use<> {
+        let against = self.against;
+        Arm::BOTH.into_iter().filter(move |&arm| against[arm])
+    }
+
+    /// Whether the quote shows what the output at fault lacks.
+    pub fn is_missing(&self) -> bool {
+        self.within.is_none_or(|arm| !self.against[arm])
+    }
+}
+
+/// One reviewer's answer on one checklist item for one run.
+#[derive(Debug, Clone, Copy)]
+pub struct Mark {
+    pub run: usize,
+    pub item: usize,
+    pub reviewer: usize,
+    pub passed: Option<bool>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct SetAside {
+    pub reviewer: String,
+    pub case: String,
+    pub pair: reviewer::PairId,
+    pub standing: Standing,
+}
+
+impl Results {
+    pub fn load(location: Location) -> Result<Self> {
+        let store = location.session_store()?;
+        ensure!(
+            store.phase()? == Phase::Unblinded,
+            "this session is still blind; when the reviews are in, run `blindpair unblind {}`",
+            location.argument()
+        );
+        // The halves are separate files, so they are read side by side.
+        let (session, revisions) =
+            rayon::join(|| Session::open(location), move || store.revisions());
+        let Session { location, store, key, index } = session?;
+        let mut results = Self {
+            reviewers: store.reviewers()?,
+            reviews: vec![Vec::new(); index.pairs.len()],
+            flaws: Vec::new(),
+            marks: Vec::new(),
+            checklist: key.checklist()?,
+            set_aside: Vec::new(),
+            unreviewed: 0,
+            changes: key.changes()?,
+            location,
+            store,
+            key,
+            index,
+        };
+        results.join(revisions?)?;
+        Ok(results)
+    }
+
+    fn join(&mut self, revisions: Vec<Revision>) -> Result<()> {
+        const ALTERED: &str = "review.db has work on a pair that was never assigned";
+        let ids = self.index.pairs.iter().map(|pair| pair.id.clone());
+        let places: HashMap<_, _> = ids.zip(0..).collect();
+        let mut lefts = HashMap::new();
+        for (reviewer, Reviewer { name, .. }) in self.reviewers.iter().enumerate() {
+            for seat in self.store.seats(name)? {
+                let &pair = places.get(&seat.pair).context(ALTERED)?;
+                lefts.insert(
+                    (reviewer, pair),
+                    key::Pair::arm_of(&self.index.pairs[pair], seat.left),
+                );
+            }
+        }
+        for revision in revisions {
+            let reviewer = self.reviewers.iter().position(|one| one.name == revision.reviewer);
+            let (reviewer, &pair) = reviewer.zip(places.get(&revision.pair)).context(ALTERED)?;
+            let &left = lefts.get(&(reviewer, pair)).context(ALTERED)?;
+            match revision.standing {
+                Standing::Current => self.add(revision, pair, reviewer, left),
+                standing => self.set_aside.push(SetAside {
+                    reviewer: revision.reviewer.to_string(),
+                    case: self.case_of(pair).facts.id.clone(),
+                    pair: revision.pair,
+                    standing,
+                }),
+            }
+        }
+        self.unreviewed = lefts.len() - self.reviews.iter().map(Vec::len).sum::<usize>();
+        Ok(())
+    }
+
+    fn add(&mut self, revision: Revision, pair: usize, reviewer: usize, left: Arm) {
+        let side_of = |arm| if arm == left { Side::Left } else { Side::Right };
+        let outcome = match revision.decision {
+            Decision::Marks(marks) => {
+                let runs = self.index.pairs[pair].runs;
+                return self.marks.extend(marks.iter().map(|mark| Mark {
+                    run: runs[left.on(mark.side)],
+                    item: mark.assertion.saturating_sub(1),
+                    reviewer,
+                    passed: mark.passed,
+                }));
+            }
+            Decision::Skip(skip) => Outcome::Skip(skip),
+            Decision::Verdict(verdict) => {
+                let (choice, flaws, remarks) = verdict.into_parts();
+                let first = self.flaws.len();
+                for (position, flaw) in flaws.into_iter().enumerate() {
+                    let within = flaw.quote.within().side().map(|side| left.on(side));
+                    let changes = self.changes_to(pair, within, flaw.quote.path());
+                    self.flaws.push(Flaw {
+                        id: FlawId(revision.number, position),
+                        pair,
+                        reviewer,
+                        against: ByArm::from_fn(|arm| flaw.against.includes(side_of(arm))),
+                        within,
+                        touches_cut: changes.is_some_and(|it| it.cuts.touch(&flaw.quote.range())),
+                        quote: flaw.quote,
+                        note: flaw.note,
+                        serious: flaw.serious,
+                    });
+                }
+                Outcome::Verdict(Verdict {
+                    vote: choice.winner().map(|side| left.on(side)).into(),
+                    guess: revision.guess.map(|guess| match guess {
+                        Guess::Left => Vote::For(left),
+                        Guess::Right => Vote::For(left.other()),
+                        Guess::Unsure => Vote::Tie,
+                    }),
+                    comment: remarks.comment,
+                    unacceptable: ByArm::from_fn(|arm| remarks.unacceptable[side_of(arm)]),
+                    flaws: first..self.flaws.len(),
+                })
+            }
+        };
+        self.reviews[pair].push(Review { reviewer, left, outcome });
+    }
+
+    pub fn arms(&self) -> &ByArm<String> {
+        &self.index.study.arms
+    }
+
+    pub fn case_of(&self, pair: usize) -> &key::Case {
+        &self.index.cases[self.index.pairs[pair].case]
+    }
+
+    pub fn run_of(&self, pair: usize, arm: Arm) -> &key::Run {
+        &self.index.runs[self.index.pairs[pair].runs[arm]]
+    }
+
+    /// The runs that a flaw is against.
+    pub fn runs_at_fault(&self, flaw: &Flaw) -> impl Iterator<Item = usize> + use<> {
+        let runs = self.index.pairs[flaw.pair].runs;
+        flaw.arms().map(move |arm| runs[arm])
+    }
+
+    pub fn name(&self, reviewer: usize) -> String {
+        self.reviewers[reviewer].name.to_string()
+    }
+
+    pub fn name_vote(&self, vote: Vote<Arm>) -> &str {
+        vote.winner().map_or("tie", |arm| &self.arms()[arm])
+    }
+
+    /// The name of the arm that a flaw is against.
+    pub fn name_fault(&self, flaw: &Flaw) -> &str {
+        flaw.arms().exactly_one().map_or("both", |arm| &self.arms()[arm])
+    }
+
+    /// The verdicts as the statistics take them, pair for pair.
+    pub fn sample(&self) -> stats::Sample {
+        let pairs = self.reviews.iter().enumerate().map(|(place, reviews)| {
+            let length = |arm| self.run_of(place, arm).characters;
+            let mut pair = stats::Pair {
+                case: self.index.pairs[place].case,
+                longer: Arm::BOTH.into_iter().find(|&arm| length(arm) > length(arm.other())),
+                reviews: Vec::new(),
+                tie_breaks: Vec::new(),
+            };
+            for (review, verdict) in reviews.iter().filter_map(|one| Some((one, one.verdict()?))) {
+                match self.reviewers[review.reviewer].role {
+                    Role::TieBreaker => pair.tie_breaks.push(verdict.vote),
+                    Role::Reviewer => pair.reviews.push(stats::Review {
+                        rater: review.reviewer,
+                        left: review.left,
+                        vote: verdict.vote,
+                        guess: verdict.guess,
+                    }),
+                }
+            }
+            pair
+        });
+        stats::Sample(pairs.collect())
+    }
+
+    /// The source's own graders prefer the run with the higher pass rate, or else score.
+    pub fn graders_vote(&self, pair: usize) -> Option<Vote<Arm>> {
+        let [treatment, baseline] = Arm::BOTH.map(|arm| &self.run_of(pair, arm).facts);
+        let rates = treatment.pass_rate().zip(baseline.pass_rate());
+        let (treatment, baseline) = rates.or(treatment.score.zip(baseline.score))?;
+        Some(match treatment.total_cmp(&baseline) {
+            std::cmp::Ordering::Greater => Vote::For(Arm::Treatment),
+            std::cmp::Ordering::Less => Vote::For(Arm::Baseline),
+            std::cmp::Ordering::Equal => Vote::Tie,
+        })
+    }
+
+    /// A judge's view of each pair. A pair seen in one order of two is not judged yet.
+    pub fn judgements(&self, judge: &str) -> Result<Vec<Option<Judgement>>> {
+        let answers = self.key.answers(judge)?;
+        let answers: HashMap<_, _> =
+            answers.iter().map(|one| ((&one.pair, one.shown_first), one.answer)).collect();
+        let judgement = |pair: &key::Pair| {
+            let answer = |first| answers.get(&(&pair.id, first)).copied();
+            let orders = ByArm::try_from_fn(|arm| answer(Some(arm)).ok_or(())).ok();
+            orders.map(Judgement::BothOrders).or(answer(None).map(Judgement::Once))
+        };
+        Ok(self.index.pairs.iter().map(judgement).collect())
+    }
+}

@@ -1,0 +1,82 @@
+//! The texts as the runs wrote them, rebuilt from what was shown and what was cut.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+
+use super::{Flaw, Results};
+use crate::base::document::{Content, Document};
+use crate::organiser::key::Changes;
+use crate::organiser::study::Arm;
+use crate::reviewer::Bundle;
+
+/// A flaw's quote in its original file.
+#[derive(Debug, Clone)]
+pub struct Quoted {
+    pub file: Document,
+    pub range: Range<usize>,
+}
+
+impl Results {
+    /// The files that a run delivered, whether or not it was reviewed.
+    pub fn original_files(&self, run: usize) -> Result<Vec<Document>> {
+        match self.index.runs[run].bundle {
+            Some(bundle) => {
+                let files = self.store.files(bundle)?.into_iter();
+                Ok(files.map(|file| self.restore(bundle, file)).collect())
+            }
+            None => self.key.unpaired_files(run),
+        }
+    }
+
+    pub fn quoted(&self, flaw: &Flaw) -> Result<Quoted> {
+        let path = flaw.quote.path();
+        for bundle in self.bundles(flaw.pair, flaw.within) {
+            if let Some(file) = self.store.files(bundle)?.into_iter().find(|it| it.path == path) {
+                let shown = flaw.quote.range();
+                let changes = self.changes_in(bundle, path);
+                return Ok(Quoted {
+                    range: changes.map_or(shown.clone(), |it| it.cuts.original_range(&shown)),
+                    file: self.restore(bundle, file),
+                });
+            }
+        }
+        None.with_context(|| format!("review.db lacks {path}, which a flaw cites"))
+    }
+
+    /// Those of one arm's output or, with no arm, of the task.
+    pub fn bundles(&self, pair: usize, within: Option<Arm>) -> impl Iterator<Item = Bundle> {
+        let bundles = match within {
+            Some(arm) => [Some(self.index.pairs[pair].bundles[arm]), None],
+            None => [self.case_of(pair).task, Some(Bundle::ATTACHMENTS)],
+        };
+        bundles.into_iter().flatten()
+    }
+
+    pub(super) fn changes_to(
+        &self,
+        pair: usize,
+        within: Option<Arm>,
+        path: &str,
+    ) -> Option<&Changes> {
+        self.bundles(pair, within).find_map(|bundle| self.changes_in(bundle, path))
+    }
+
+    fn changes_in(&self, bundle: Bundle, path: &str) -> Option<&Changes> {
+        self.changes.get(&bundle)?.iter().find(|changes| changes.path == path)
+    }
+
+    fn restore(&self, bundle: Bundle, mut file: Document) -> Document {
+        if let Some(changes) = self.changes_in(bundle, &file.path) {
+            file.path.clone_from(&changes.original_path);
+            if let Content::Text(text) = &mut file.content {
+                *text = changes.cuts.restore(text);
+            }
+        }
+        file
+    }
+
+    pub fn cut_count(&self) -> usize {
+        self.changes.values().flatten().map(|changes| changes.cuts.0.len()).sum()
+    }
+}

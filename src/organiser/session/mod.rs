@@ -1,0 +1,69 @@
+//! The steps that need both halves of a session.
+
+mod checklist;
+mod create;
+pub mod demo;
+mod invite;
+
+use anyhow::{Result, ensure};
+pub use create::{Plan, Summary, create, preview};
+
+use crate::base::words::{count, list};
+use crate::organiser::key::{Index, Key};
+use crate::reviewer::{Location, Phase, Store};
+
+const KEY_FILE: &str = "key.db";
+
+/// Both halves, known to belong together.
+pub struct Session {
+    pub location: Location,
+    pub store: Store,
+    pub key: Key,
+    pub index: Index,
+}
+
+/// Whether a pass may be frozen while reviews remain.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unfinished {
+    Refuse,
+    Freeze,
+}
+
+impl Session {
+    pub fn open(location: Location) -> Result<Self> {
+        let store = location.session_store()?;
+        let (key, index) = Key::open(&location.0.join(KEY_FILE), store.setup())?;
+        Ok(Self { location, store, key, index })
+    }
+
+    /// Logged in the key first, so that no unblinding goes unrecorded.
+    pub fn unblind(&self, unfinished: Unfinished) -> Result<()> {
+        self.store.atomically(|| {
+            if self.store.phase()? == Phase::Unblinded {
+                return Ok(());
+            }
+            let remaining = self.check_finished(unfinished)?;
+            self.key.log(&format!("unblind, with {} remaining", count(remaining, "review")))?;
+            self.store.enter(Phase::Unblinded)
+        })
+    }
+
+    /// How many reviews remain in the open pass.
+    fn check_finished(&self, unfinished: Unfinished) -> Result<usize> {
+        let pass = self.store.phase()?.shown_pass();
+        let (mut total, mut behind) = (0, Vec::new());
+        for reviewer in self.store.reviewers()? {
+            let remaining = self.store.progress(&reviewer.name, pass)?.remaining;
+            total += remaining;
+            if remaining > 0 {
+                behind.push(format!("{} has {} left", reviewer.name, count(remaining, "pair")));
+            }
+        }
+        ensure!(
+            total == 0 || unfinished == Unfinished::Freeze,
+            "reviews remain: {}. This freezes the {pass} for good; to go on anyway, add --force",
+            list(behind)
+        );
+        Ok(total)
+    }
+}

@@ -1,0 +1,80 @@
+use anyhow::Result;
+use serde::Serialize;
+
+use super::NamedSession;
+use crate::base::document::{Content, Document};
+use crate::reviewer::{PairId, ReviewerName, State};
+use crate::terminal::console;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    session: NamedSession,
+    /// Whose pairs; a packet has only one reviewer
+    #[arg(long = "as", value_name = "NAME")]
+    reviewer: Option<ReviewerName>,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    pair: &'a PairId,
+    state: State,
+    task: &'a str,
+    task_files: Vec<File<'a>>,
+    left: Vec<File<'a>>,
+    right: Vec<File<'a>>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    brief: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    assertions: Vec<Assertion<'a>>,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: &'a str,
+    /// For a file that is not text, its type and size in words.
+    text: std::borrow::Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    media_type: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Assertion<'a> {
+    id: usize,
+    text: &'a str,
+}
+
+fn files(documents: &[Document]) -> Vec<File<'_>> {
+    fn file(document: &Document) -> File<'_> {
+        let (media_type, size) = match &document.content {
+            Content::Text(_) => (None, None),
+            Content::Binary { media_type, size } => (Some(media_type.as_str()), Some(*size)),
+        };
+        File { path: &document.path, text: document.readable(), media_type, size }
+    }
+    documents.iter().map(file).collect()
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let store = args.session.find()?.store()?;
+    let reviewer = store.reviewer(args.reviewer.as_ref())?;
+    for (id, state) in store.queue(&reviewer, store.phase()?.shown_pass())? {
+        let pair = store.pair(&reviewer, &id)?;
+        console::json(&Line {
+            pair: &id,
+            state,
+            task: pair.prompt(),
+            task_files: files(&pair.task[1..]),
+            left: files(&pair.sides.left),
+            right: files(&pair.sides.right),
+            brief: &store.setup().brief,
+            assertions: (1..)
+                .zip(&pair.assertions)
+                .map(|(id, text)| Assertion { id, text })
+                .collect(),
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,26 @@
+//! The blind half: pairs, flaws and verdicts, and the file that holds them.
+//!
+//! No type here has a field for an arm.
+
+pub mod commands;
+mod desk;
+mod draft;
+mod flaw;
+mod location;
+mod pair;
+mod roster;
+pub mod screen;
+mod side;
+mod store;
+pub mod submission;
+mod verdict;
+
+pub use desk::Desk;
+pub use draft::{Draft, Place, Typing};
+pub use flaw::{Flaw, Note};
+pub use location::{Location, REVIEW_FILE, SESSIONS_FOLDER};
+pub use pair::{Pair, PairId, Quote};
+pub use roster::{Pass, Phase, Progress, Reviewer, ReviewerName, Role, State};
+pub use side::{Against, BySide, Side, Within};
+pub use store::{Bundle, Collected, Revision, Seat, Setup, Standing, Store, Writer};
+pub use verdict::{Choice, Decision, Guess, Mark, MinFlaws, Remarks, Skip, Verdict};

@@ -1,0 +1,55 @@
+//! The opening and closing pages.
+
+use super::{Mode, Review};
+use crate::base::words::count;
+use crate::reviewer::{Pass, Progress};
+use crate::terminal::pane::Pane;
+
+impl Review {
+    pub(super) fn show_opening(&mut self) {
+        let (setup, name) = (self.desk.store().setup(), self.desk.reviewer());
+        let (pairs, flaws) = (count(self.desk.queue().len(), "pair"), setup.min_flaws.get());
+        let job = match self.desk.pass() {
+            Pass::Verdicts => format!(
+                "# Welcome, {name}\n\n\
+                 You have {pairs} to review. Each is one task and two AI outputs for it, in \
+                 random order. For each pair:\n\n\
+                 1. **Read** the task and both sides. Arrows move, and `Tab` changes side.\n\
+                 2. **Cite at least {flaws} flaws**, on either side: move to a line, press `f` \
+                 and say what is wrong. \
+                 For something missing, press `m` where the task asks for it or the other side \
+                 has it.\n\
+                 3. **Choose the better side**: `1` for left, `2` for right, `0` for a tie. \
+                 If you cannot judge a pair or find no flaws, `s` skips it."
+            ),
+            Pass::Checklist => format!(
+                "# The checklist, {name}\n\n\
+                 The verdicts are in. You now see {pairs} again, each with a list of statements. \
+                 For each statement and each side, press `y` if the output meets it, `x` if it \
+                 does not, \
+                 or `u` if you cannot tell."
+            ),
+        };
+        let brief = match setup.brief.trim() {
+            "" => String::new(),
+            brief => format!("\n\n## From the organiser\n\n{brief}"),
+        };
+        let page = format!(
+            "{job}\n\nYour work is saved as you go, so quit whenever you like. Press `Enter` to \
+             begin.{brief}"
+        );
+        self.mode = Mode::Opening(Box::new(Pane::page("opening.md", &page)));
+    }
+
+    pub(super) fn show_closing(&mut self) {
+        let Progress { done, skipped, .. } = self.desk.progress();
+        let page = format!(
+            "# All done. Thank you, {}\n\nYou finished {} and skipped {skipped}. It is all \
+             saved.\n\n{}\n\nTo change anything first, press `p`.",
+            self.desk.reviewer(),
+            count(done, "pair"),
+            self.next_step
+        );
+        self.mode = Mode::Closing(Box::new(Pane::page("closing.md", &page)));
+    }
+}

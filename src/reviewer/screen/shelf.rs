@@ -1,0 +1,92 @@
+//! The files of one side or of the task, with one of them open.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::document::Document;
+use crate::terminal::action::Way;
+use crate::terminal::pane::Pane;
+use crate::terminal::text::{Form, Prepared, Search};
+
+/// Counting further would make typing a search slow, and tell nothing more.
+pub const MOST_MATCHES: usize = 1000;
+
+struct File {
+    path: String,
+    text: Arc<str>,
+    /// Where the cursor was when the file was last open.
+    offset: usize,
+}
+
+pub struct Shelf {
+    files: Vec<File>,
+    open: usize,
+    pub pane: Pane,
+    /// Of the search, in all files.
+    pub matches: usize,
+}
+
+impl Shelf {
+    /// `files` is not empty: the store refuses such a pair.
+    pub fn new(files: &[Document], open: usize, form: Form) -> Self {
+        let file = |file: &Document| File {
+            path: file.path.clone(),
+            text: file.readable().into(),
+            offset: 0,
+        };
+        let files: Vec<_> = files.iter().map(file).collect();
+        let pane = Pane::new(&files[open].path, Arc::clone(&files[open].text), form);
+        Self { files, open, pane, matches: 0 }
+    }
+
+    pub fn file(&self) -> usize {
+        self.open
+    }
+
+    pub fn path(&self) -> &str {
+        &self.files[self.open].path
+    }
+
+    pub fn text(&self) -> Arc<str> {
+        Arc::clone(&self.files[self.open].text)
+    }
+
+    pub fn open(&mut self, file: usize, form: Form) {
+        if file == self.open || file >= self.files.len() {
+            return;
+        }
+        self.files[self.open].offset = self.pane.offset();
+        self.open = file;
+        let area = self.pane.area();
+        self.pane = Pane::new(self.path(), self.text(), form);
+        self.pane.fit(area);
+        self.pane.jump(self.files[file].offset);
+    }
+
+    pub fn show_as(&mut self, form: Form) {
+        self.pane.show(Prepared::new(self.path(), self.text(), form));
+    }
+
+    pub fn count(&mut self, search: Option<&Search>) {
+        let hits = search.iter().flat_map(|search| {
+            self.files.iter().flat_map(|file| search.within(&file.text, 0..file.text.len()))
+        });
+        self.matches = hits.take(MOST_MATCHES).count();
+    }
+
+    /// The first match from `offset` in the open file, going on through the others and round the end.
+    pub fn find(&self, search: &Search, offset: usize, way: Way) -> Option<(usize, Range<usize>)> {
+        let files = std::iter::successors(Some(self.open), |&file| {
+            Some(way.around(file, self.files.len()))
+        });
+        files.take(self.files.len() + 1).enumerate().find_map(|(turn, file)| {
+            let text = &self.files[file].text;
+            let from = (turn == 0).then(|| text.ceil_char_boundary(offset));
+            let hit = match way {
+                Way::On => search.within(text, from.unwrap_or(0)..text.len()).next(),
+                Way::Back => search.last_before(text, from.unwrap_or(text.len())),
+            };
+            Some((file, hit?))
+        })
+    }
+}

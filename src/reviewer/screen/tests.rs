@@ -1,0 +1,316 @@
+use crossterm::event::Event;
+use itertools::Itertools;
+use proptest::prelude::*;
+use ratatui::style::Modifier;
+use tempfile::TempDir;
+
+use super::*;
+use crate::base::document::Document;
+use crate::base::testing::{awkward_text, seeded};
+use crate::reviewer::{
+    Against, Bundle, MinFlaws, PairId, Reviewer, Role, Seat, Setup, Store, Writer,
+};
+use crate::terminal::testing::{SIZES, Script};
+use crate::terminal::text::visible;
+
+const LEFT: &str = "# Stamp duty\n\nThe **rate** is 5% on the part above the threshold, and the return is due within 30 days of completion.\n\n\
+    | Band | Rate | Note |\n|---|---|---|\n| Up to 125,000 | 0% | Nothing to pay |\n| Above | 5% | 세율이 높습니다 |\n\n\
+    ## Steps\n\n1. File the return\n2. Pay `HMRC`\n\n> Check the date.\n\n```ts\nconst due = price * 0.05;\n```\n";
+
+fn side(rate: &str, code: &str) -> Vec<Document> {
+    vec![
+        Document::new("answer.md", LEFT.replace("5% on", rate)),
+        Document::new(code, "{\"bands\":[0,5],\"days\":30}"),
+    ]
+}
+
+/// Two pairs with the same sides.
+fn store(left: &[Document], right: &[Document]) -> (TempDir, Store) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("review.db");
+    let writer = Writer::create(&path).unwrap();
+    for (bundle, files) in (1..).zip([
+        &[Document::new("task.md", "What is due on a house, and by when?")],
+        left,
+        right,
+    ]) {
+        writer.fill(Bundle(bundle), files).unwrap();
+    }
+    let seats = ["p1", "p2"].map(|id| Seat { pair: PairId(id.to_owned()), left: Bundle(2) });
+    for seat in &seats {
+        writer.add_pair(&seat.pair, Bundle(1), [Bundle(2), Bundle(3)]).unwrap();
+    }
+    writer.seat(&Reviewer { name: "ana".parse().unwrap(), role: Role::Reviewer }, &seats).unwrap();
+    let brief = "The law is as it stood in *March*.".to_owned();
+    let setup = Setup {
+        id: String::new(),
+        commitment: String::new(),
+        min_flaws: MinFlaws::LOWEST,
+        asks_guess: true,
+        brief,
+        packet_for: None,
+    };
+    writer.finish(&setup).unwrap();
+    (folder, Store::open(&path).unwrap())
+}
+
+fn open(store: Store) -> Review {
+    Review::new(
+        Desk::open(store, "ana".parse().unwrap()).unwrap(),
+        "tax".to_owned(),
+        "Tell the organiser.".to_owned(),
+    )
+}
+
+fn review() -> (TempDir, Review) {
+    let (folder, store) = store(&side("5% on", "src/bands.json"), &side("3% on", "src_bands.json"));
+    (folder, open(store))
+}
+
+fn script(review: &mut Review, size: (u16, u16)) -> Script<'_, Review> {
+    Script::new(review, size, |review| review.reader.finish())
+}
+
+fn quotes(review: &Review) -> Vec<&str> {
+    review.desk.flaws().iter().map(|flaw| flaw.quote.text()).collect()
+}
+
+const TWO_FLAWS: &str = "\n↓↓fThe deadline is 14 days\n\t↓↓fThe rate is wrong\n";
+
+#[test]
+fn every_view_at_both_sizes() {
+    let views = [
+        ("opening", String::new()),
+        ("reading", TWO_FLAWS.to_owned()),
+        ("raw", "\nr".to_owned()),
+        ("diff", "\nd]".to_owned()),
+        ("json", "\n.".to_owned()),
+        ("zoom", "\n\tz".to_owned()),
+        ("task", "\nt".to_owned()),
+        ("search", "\n/rate".to_owned()),
+        ("note", "\ntmNo date is given".to_owned()),
+        ("earlier_notes", format!("{TWO_FLAWS}↑↑f↑")),
+        ("flaws", format!("{TWO_FLAWS}e↑!")),
+        ("verdict", format!("{TWO_FLAWS}1rcBoth are thin\n")),
+        ("guess", format!("{TWO_FLAWS}1\n")),
+        ("skip", "\ns\t".to_owned()),
+        ("files", "\no".to_owned()),
+        ("pairs", "\ns\t\np".to_owned()),
+        ("closing", "\ns\t\ns\t\n".to_owned()),
+        ("help", "\n?".to_owned()),
+    ];
+    for (name, keys) in views {
+        let frames = SIZES.map(|size| script(&mut review().1, size).press(&keys).text());
+        insta::assert_snapshot!(name, frames.join("\n\n"));
+    }
+}
+
+#[test]
+fn the_checklist_takes_one_key_for_each_side_and_assertion() {
+    let frames = SIZES.map(|size| {
+        let (_folder, store) = store(&side("5% on", "a.json"), &side("3% on", "a.json"));
+        store
+            .open_checklist([(
+                Bundle(1),
+                &["Gives the rate".to_owned(), "Gives the date".to_owned()][..],
+            )])
+            .unwrap();
+        let mut review = open(store);
+        let frame = script(&mut review, size).press("\ny").text();
+        script(&mut review, size).press("xuy").shows("pair 2 of 2").press("<");
+        assert_eq!(
+            review.desk.marks().iter().map(|mark| mark.passed).collect_vec(),
+            [Some(true), Some(false), None, Some(true)]
+        );
+        frame
+    });
+    insta::assert_snapshot!("checklist", frames.join("\n\n"));
+}
+
+#[test]
+fn a_quote_is_the_source_behind_words_lines_or_a_drag() {
+    let (_folder, mut review) = review();
+    let mut script = script(&mut review, (160, 45));
+    script.press("\n↓↓v→→→");
+    let frame = script.frame();
+    let selected = frame.content.iter().filter(|cell| {
+        cell.modifier.contains(Modifier::REVERSED) && !cell.modifier.contains(Modifier::BOLD)
+            || cell.modifier == Modifier::REVERSED | Modifier::BOLD
+                && cell.fg == ratatui::style::Color::Reset
+    });
+    assert!(selected.map(|cell| cell.symbol()).join("").contains("The rate is"));
+    script
+        .press("fBy words, one\ngv↓↓fBy lines, two\n")
+        .drag((14, 3), (17, 3))
+        .press("fBy mouse, three\n");
+    assert_eq!(quotes(&review), ["The **rate** is", &LEFT[..LEFT.find("\n\n|").unwrap()], "duty"]);
+}
+
+#[test]
+fn something_missing_counts_against_the_side_that_lacks_it() {
+    let (_folder, mut review) = review();
+    script(&mut review, SIZES[0])
+        .press("\nmRight has no title\n\ttmNo date on the right\nbBoth are terse\n");
+    let flaws = review.desk.flaws().iter().map(|flaw| (flaw.against, flaw.quote.within()));
+    assert_eq!(
+        flaws.collect_vec(),
+        [
+            (Against::Right, Within::Left),
+            (Against::Right, Within::Task),
+            (Against::Both, Within::Right)
+        ]
+    );
+}
+
+#[test]
+fn a_deleted_flaw_and_an_abandoned_note_come_back() {
+    let (_folder, mut review) = review();
+    let mut script = script(&mut review, SIZES[0]);
+    script.press(TWO_FLAWS).press("ex").shows("1 more needed").press("u").shows("2 cited");
+    script.press("gfNearly lost⎋u").shows("Nearly lost").press("\n").shows("3 cited");
+}
+
+#[test]
+fn a_window_left_open_does_not_undo_the_work_of_a_newer_one() {
+    let (folder, mut older) = review();
+    let reopen = || open(Store::open(&folder.path().join("review.db")).unwrap());
+    script(&mut older, SIZES[0]).press("\nfFrom the older window\n");
+    script(&mut reopen(), SIZES[0]).press("↓↓fFrom the newer window\n");
+    script(&mut older, SIZES[0]).press("\t");
+    older.close().unwrap();
+    script(&mut reopen(), SIZES[0]).shows("From the older window").shows("From the newer window");
+}
+
+#[test]
+fn edits_count_only_when_the_verdict_is_confirmed_again() {
+    let (_folder, mut review) = review();
+    script(&mut review, SIZES[0])
+        .press(TWO_FLAWS)
+        .press("1\n0<ee by far\n")
+        .shows("confirm the verdict again");
+    assert_eq!(review.desk.verdict().unwrap().flaws()[1].note.as_str(), "The rate is wrong");
+    script(&mut review, SIZES[0]).press("2\n<");
+    assert_eq!(review.desk.verdict().unwrap().flaws()[1].note.as_str(), "The rate is wrong by far");
+}
+
+#[test]
+fn a_verdict_mentions_unopened_files_and_a_winner_with_all_the_flaws() {
+    let (_folder, mut review) = review();
+    let mut script = script(&mut review, SIZES[1]);
+    script
+        .press("\nfOne on the left\n↓↓fTwo on the left\n1")
+        .shows("Every flaw is against left")
+        .shows("left src/bands.json, right src_bands.json");
+    assert!(!script.press("⎋.2").text().contains("Never opened"));
+}
+
+#[test]
+fn the_place_outlasts_a_resize_a_change_of_view_and_a_sitting() {
+    let long =
+        (1..=400).map(|line| format!("Line {line} {}\n", "word ".repeat(line % 30))).join("");
+    let (folder, store) = store(
+        &[Document::new("a.md", &long)],
+        &[Document::new("a.md", long.replace('7', "seven"))],
+    );
+    let mut review = open(store);
+    let mut first = script(&mut review, SIZES[1]);
+    first
+        .press("\n/Line 250\n⎋")
+        .resize(SIZES[0])
+        .shows(">250")
+        .press("r")
+        .shows(">250")
+        .press("d")
+        .shows(">250");
+    first.resize((30, 8)).shows("too small").resize(SIZES[1]).shows(">250");
+    review.close().unwrap();
+    script(&mut open(Store::open(&folder.path().join("review.db")).unwrap()), SIZES[0])
+        .shows(">250");
+}
+
+#[test]
+fn the_sides_scroll_together_only_when_asked() {
+    let long = [Document::new("a.txt", (1..=400).map(|line| format!("Line {line}\n")).join(""))];
+    let (_folder, store) = store(&long, &long);
+    let mut review = open(store);
+    let mut script = script(&mut review, SIZES[1]);
+    assert_eq!(script.press("\n⇟").text().matches("Line 60 ").count(), 1);
+    assert_eq!(script.press("g=⇟").text().matches("Line 60 ").count(), 2);
+}
+
+#[test]
+fn a_paste_is_text_in_a_note_and_nothing_elsewhere() {
+    let (_folder, mut review) = review();
+    let mut script = script(&mut review, SIZES[0]);
+    script.press("\n").app.handle(Event::Paste("s\t\r".to_owned()));
+    script.press("f").app.handle(Event::Paste("one\r\ntwo \u{1b}[2J".to_owned()));
+    script.press("\n");
+    assert_eq!(review.desk.flaws()[0].note.as_str(), "one\ntwo \\u{1b}[2J");
+}
+
+#[test]
+fn a_pair_is_saved_as_files_that_stay_in_their_folder() {
+    let (folder, store) =
+        store(&[Document::new("../../up.md", "left")], &[Document::new("src/a.ts", "right")]);
+    let saved = plain_files::save(open(store).desk.pair(), folder.path()).unwrap();
+    assert_eq!(
+        ["left/_/_/up.md", "right/src/a.ts"]
+            .map(|name| std::fs::read_to_string(saved.join(name)).unwrap()),
+        ["left", "right"]
+    );
+}
+
+#[test]
+fn the_docs_have_the_key_table() {
+    crate::terminal::testing::check_key_table("docs/reviewing.md", Review::HELP);
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn any_text_size_and_keys_give_a_clean_frame_and_true_quotes(
+        left in awkward_text(),
+        extra in awkward_text(),
+        keys in "[↑↓←→⇞⇟⎋\t\tvvrdzt=gGnN,.\\[\\]]{0,30}",
+        sizes in [(0u16..200, 0u16..60), (60u16..200, 16u16..60)],
+        drag in prop::option::of([(0u16..200, 0u16..20), (0u16..200, 0u16..20)]),
+    ) {
+        let files = |text: &str| [Document::new("a.md", text), Document::new(format!("{extra}.rs"), text)];
+        let (_folder, store) = store(&files(&left), &files(&format!("{left}{extra}")));
+        let mut review = open(store);
+        let mut script = script(&mut review, sizes[1]);
+        script.press("\n/a\n");
+        for (turn, key) in keys.chars().enumerate() {
+            let frame = script.press(&key.to_string()).resize(sizes[usize::from(turn % 7 != 6)]).frame();
+            prop_assert!(frame.content.iter().all(|cell| visible(cell.symbol()) == cell.symbol() && cell.symbol() != "\n"));
+            script.resize(sizes[1]);
+        }
+        drag.into_iter().for_each(|[from, to]| _ = script.drag(from, to));
+        let shelf = script.app.screen.reader.shelf(script.app.screen.reader.focus());
+        let selected = shelf.text()[shelf.pane.citable()].to_owned();
+        script.press("f");
+        match &review.desk.draft.typing {
+            Some(typing) => prop_assert_eq!(typing.quote.text(), selected),
+            None => prop_assert!(!selected.contains(char::is_alphanumeric)),
+        }
+    }
+
+    #[test]
+    fn whatever_is_pressed_the_work_on_the_screen_is_what_reopens(
+        keys in prop::collection::vec("[ -vx-~↑↓←→⇞⇟⎋⌫
+	]|[fmb]A note [a-z]{3}
+|[120]
+|[⎋
+↓ex]", 0..80),
+        size in (60u16..170, 16u16..50),
+    ) {
+        let (folder, mut review) = review();
+        let mut script = script(&mut review, size);
+        keys.iter().for_each(|key| _ = script.press(key).frame());
+        review.close().unwrap();
+        let mut desk = open(Store::open(&folder.path().join("review.db")).unwrap()).desk;
+        desk.turn_to(review.desk.position()).unwrap();
+        prop_assert_eq!((desk.flaws(), &desk.draft.typing), (review.desk.flaws(), &review.desk.draft.typing));
+    }
+}

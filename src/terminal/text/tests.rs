@@ -1,0 +1,152 @@
+use itertools::Itertools;
+use proptest::prelude::*;
+use ratatui::buffer::CellWidth;
+
+use super::*;
+use crate::base::testing::{awkward_text, seeded};
+
+fn sheet(path: &str, text: &str, form: Form) -> std::sync::Arc<Sheet> {
+    let mut prepared = Prepared::new(path, text.into(), form);
+    prepared.finish();
+    prepared.sheet.into()
+}
+
+fn rows(sheet: &Sheet, width: usize) -> Vec<Row<'_>> {
+    (0..sheet.lines.len()).flat_map(|line| sheet.rows(line, width)).collect()
+}
+
+fn shown(path: &str, text: &str, width: usize) -> Vec<String> {
+    let text_of = |row: Row| row.0.iter().map(|glyph| &glyph.symbol).join("").trim_end().to_owned();
+    rows(&sheet(path, text, Form::Rendered), width).into_iter().map(text_of).collect()
+}
+
+#[test]
+fn markup_goes_and_content_stays() {
+    let text = "## Use `Vec<T>`\n- **Bold** Vec<Token> [site](http://x.y)\n> __init__ is 2*3*4\n\n[unused]: http://z";
+    assert_eq!(
+        shown("a.md", text, 60),
+        [
+            "Use Vec<T>",
+            "• Bold Vec<Token> [site](http://x.y)",
+            "│ __init__ is 2*3*4",
+            "",
+            "[unused]: http://z"
+        ]
+    );
+}
+
+#[test]
+fn a_table_lines_up_wraps_and_keeps_a_surplus_cell() {
+    let text = "| Tax | Note |\n|---|---|\n| 5% | due within fourteen days | extra |";
+    assert_eq!(
+        shown("a.md", text, 28),
+        [
+            "Tax │ Note           │",
+            "────┼────────────────┼──────",
+            "5%  │ due within     │ extra",
+            "    │ fourteen days  │"
+        ]
+    );
+}
+
+#[test]
+fn a_table_that_is_too_wide_becomes_records() {
+    let text = "|Mode|Cause|Effect|Fix|\n|-|-|-|-|\n|Timeout|Slow disk|Lost work|Retry it|";
+    assert_eq!(
+        shown("a.md", text, 30)[2..6],
+        ["Mode    Timeout", "Cause   Slow disk", "Effect  Lost work", "Fix     Retry it"]
+    );
+}
+
+#[test]
+fn wrapping_follows_words_in_any_script() {
+    assert_eq!(shown("a.md", "1. one two three", 11), ["1. one two", "   three"]);
+    assert_eq!(shown("a.md", "세율이 틀렸습니다", 12), ["세율이", "틀렸습니다"]);
+    assert_eq!(shown("a.md", "税率が違う。👩‍💻", 6), ["税率が", "違う。", "👩‍💻"]);
+}
+
+#[test]
+fn control_and_direction_characters_are_spelt_out() {
+    assert_eq!(
+        shown("a.log", "\ta\u{1b}[0m\u{202e}b\u{200b}\r\n", 60),
+        [r"    a\u{1b}[0m\u{202e}b\u{200b}"]
+    );
+}
+
+#[test]
+fn json_is_laid_out() {
+    assert_eq!(
+        shown("a.json", r#"{"a":[1,"x,\"]"],"b":{}}"#, 40),
+        ["{", r#"  "a":["#, "    1,", r#"    "x,\"]""#, "  ],", r#"  "b":{}"#, "}"]
+    );
+}
+
+#[test]
+fn code_is_coloured_by_file_name_or_fence_tag() {
+    for (path, text, keyword) in [
+        ("Token.sol", "contract Gold {}", "contract"),
+        ("page.tsx", "interface Props {}", "interface"),
+        ("a.md", "Run:\n```python3\nimport os\n```", "import"),
+    ] {
+        let role = sheet(path, text, Form::Rendered).ink(text.find(keyword).unwrap()).role;
+        assert_eq!(role, Role::Keyword, "{path}");
+    }
+}
+
+#[test]
+fn a_diff_aligns_lines_and_marks_only_the_words_that_differ() {
+    let Diff::Aligned(sheets) =
+        diff(["same\nthe rate is 5%\nend", "new\nsame\nthe rate is 3%\nend"].map(Into::into))
+    else {
+        panic!("these are alike");
+    };
+    use LineKind::{Different, Filler, Text};
+    assert_eq!(
+        sheets[0].lines.iter().map(|line| line.kind).collect_vec(),
+        [Filler, Text, Different, Text]
+    );
+    let marked =
+        sheets[0].text.char_indices().filter(|(at, _)| sheets[0].ink(*at).role == Role::Different);
+    assert_eq!(marked.map(|(_, c)| c).collect::<String>(), "5");
+    assert!(matches!(
+        diff(["one thing\n\n", "quite another\n\n"].map(Into::into)),
+        Diff::LittleShared
+    ));
+}
+
+#[test]
+fn a_search_reads_through_markup() {
+    let (search, text) = (Search::new("due DATE").unwrap(), "**Due** date, due date");
+    assert_eq!(search.within(text, 0..text.len()).collect_vec(), [2..12, 14..22]);
+    assert_eq!(search.last_before(text, 14), Some(2..12));
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn every_view_fits_hides_no_content_and_maps_back(text in awkward_text(), other in awkward_text(), width in 1usize..90) {
+        let json = serde_json::json!({"a": [text, {"b": other}]}).to_string();
+        let mut sheets = vec![sheet("a.md", &text, Form::Rendered), sheet("a.md", &text, Form::Raw), sheet("a.json", &json, Form::Rendered)];
+        if let Diff::Aligned(aligned) = diff([text.as_str().into(), format!("{other}\n{text}").into()]) {
+            prop_assert_eq!(aligned[0].lines.len(), aligned[1].lines.len());
+            sheets.extend(aligned);
+        }
+        for sheet in &sheets {
+            let mut unseen = sheet.text.as_bytes().to_vec();
+            for row in rows(sheet, width) {
+                prop_assert!(row.width() <= width);
+                for (column, glyph) in row.placed() {
+                    prop_assert_eq!(visible(&glyph.symbol), &*glyph.symbol);
+                    prop_assert_eq!(usize::from(glyph.symbol.cell_width()), glyph.width);
+                    prop_assert_eq!(row.source_at(column), Some(glyph.source.clone()));
+                    let source = sheet.text[glyph.source.clone()].replace('\u{fe0f}', "");
+                    let is_stand_in = glyph.ink.role == Role::Escape || ["•", "│", "…", " "].contains(&&*glyph.symbol);
+                    prop_assert!(is_stand_in || source == glyph.symbol);
+                    unseen[glyph.source.clone()].fill(b' ');
+                }
+            }
+            prop_assert!(!String::from_utf8_lossy(&unseen).contains(char::is_alphanumeric));
+        }
+    }
+}
