@@ -4,6 +4,7 @@ pub mod db;
 pub mod disk;
 pub mod document;
 pub mod exit;
+pub mod file_kind;
 pub mod input;
 pub mod interrupt;
 #[cfg(test)]

@@ -41,7 +41,7 @@ pub fn looks_like(text: &str) -> bool {
 }
 
 /// The list or object that a string spells out, or else the value as it is.
-pub fn revive(value: &Value) -> Cow<'_, Value> {
+pub fn parse_embedded(value: &Value) -> Cow<'_, Value> {
     let text = value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']));
     let parsed = text.and_then(|text| serde_json::from_str(text).ok());
     parsed.map_or(Cow::Borrowed(value), Cow::Owned)

@@ -1,6 +1,7 @@
 //! Files that describe a run rather than answer its task.
 
 use crate::base::document::Document;
+use crate::base::file_kind::FileKind;
 
 /// Why a file is kept from reviewers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -84,7 +85,7 @@ fn aside(prompt: &str, path: &str) -> Option<Aside> {
         .filter(|word| !word.is_empty() && !QUALIFIERS.contains(word))
         .collect();
     let is_qualified = stem.contains(['-', '_']) && !stem.starts_with('_');
-    let is_prose = matches!(extension, "md" | "txt" | "log");
+    let is_prose = FileKind::of(name).is_plain_text();
     let is_data = matches!(extension, "json" | "jsonl");
     let aside = match words[..] {
         ["summary"] if is_prose && !asks_for("summar") => Aside::Account,

@@ -13,5 +13,6 @@ pub mod judge;
 pub mod new;
 pub mod pack;
 pub mod report;
+mod source_args;
 pub mod status;
 pub mod unblind;

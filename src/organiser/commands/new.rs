@@ -6,6 +6,7 @@ use clap::value_parser;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::source_args::SourceArgs;
 use crate::base::disk;
 use crate::base::document::Document;
 use crate::base::exit::Usage;
@@ -13,7 +14,7 @@ use crate::base::input::{read_documents, read_text};
 use crate::base::words::{clip, count, duration, list, shell_word};
 use crate::organiser::blinding::{self, Blinder};
 use crate::organiser::session::{self, Plan, Summary};
-use crate::organiser::sources::{self, About, Request};
+use crate::organiser::sources::{self, About};
 use crate::organiser::study::{BlindCase, Scrubbed};
 use crate::reviewer::{Location, MinFlaws, ReviewerName, SESSIONS_FOLDER};
 use crate::terminal::console;
@@ -23,7 +24,7 @@ const MOST_REVIEWERS: usize = 50;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    source: Request,
+    source: SourceArgs,
     /// The session's name under ./sessions
     #[arg(long, value_parser = parse_name)]
     name: Option<String>,
@@ -108,7 +109,7 @@ pub fn run(args: Args) -> Result<()> {
         asks_guess: !args.no_guess,
         notice: None,
     };
-    let source = sources::read(&args.source)?;
+    let source = sources::read(&args.source.into())?;
     let about = source.about.clone();
     let progress = console::progress("Reading", source.cases.len());
     let mut changes = Vec::new();

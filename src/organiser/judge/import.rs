@@ -55,12 +55,12 @@ pub fn import(session: &Session, name: &str, path: &Path) -> Result<Imported> {
                 continue;
             }
             Ok(None) => {
-                bail!("{}: this case has no run {}", row.place(), label.unwrap_or_default())
+                bail!("{}: this case has no run {}", row.origin(), label.unwrap_or_default())
             }
-            Err(_) => bail!("{}: this case has several pairs, so give its run", row.place()),
+            Err(_) => bail!("{}: this case has several pairs, so give its run", row.origin()),
         };
         if let Some(first) = lines.insert(&pair.id, row.line()) {
-            bail!("{}: this case and run are repeated from line {first}; delete one", row.place());
+            bail!("{}: this case and run are repeated from line {first}; delete one", row.origin());
         }
         answers.push(JudgeAnswer {
             pair: pair.id.clone(),

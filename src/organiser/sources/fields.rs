@@ -71,7 +71,7 @@ pub fn named_inputs<'a>(inputs: impl IntoIterator<Item = (&'a str, &'a Value)>) 
 }
 
 pub fn text_output(text: &str) -> Output {
-    let is_json = json::revive(&Value::from(text)).as_str().is_none();
+    let is_json = json::parse_embedded(&Value::from(text)).as_str().is_none();
     let name = if is_json { "answer.json" } else { "answer.md" };
     Output::Files(vec![Document::new(name, text)])
 }

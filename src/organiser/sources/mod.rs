@@ -18,7 +18,7 @@ use cases::CasesFile;
 pub use formats::promptfoo::{assertion_wording, prompt_of_vars};
 use itertools::Itertools;
 use listing::Listing;
-pub use model::{About, Case, Output, Request, Run, Source, Trace};
+pub use model::{About, Case, Output, Renaming, Request, Run, Source, Trace};
 
 use crate::organiser::study::Warning;
 

@@ -11,28 +11,21 @@ use crate::base::words::shell_word;
 use crate::organiser::study::{ByArm, CaseFacts, RunFacts, Warning};
 
 /// The paths to read and the flags that say how.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default)]
 pub struct Request {
     /// A results folder or file, or one for each arm
-    #[arg(required = true, value_name = "SOURCE")]
     pub paths: Vec<PathBuf>,
     /// The arm under test, where its name does not say so
-    #[arg(long, value_name = "ARM")]
     pub treatment: Option<String>,
     /// The arm to compare it with
-    #[arg(long, value_name = "ARM")]
     pub baseline: Option<String>,
     /// The eval cases file, where it is not found by itself
-    #[arg(long, value_name = "FILE")]
     pub cases: Option<PathBuf>,
     /// Read a table's column NAME as FIELD, such as prompt=question
-    #[arg(long = "column", value_name = "FIELD=NAME")]
     pub columns: Vec<Renaming>,
     /// The arms of an earlier study. With these, results of the treatment alone will do.
-    #[arg(skip)]
     pub known_arms: Option<ByArm<String>>,
     /// The command line as it was typed, for suggesting a better one.
-    #[arg(skip = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>())]
     pub typed: Vec<String>,
 }
 

@@ -106,13 +106,13 @@ impl<'a> Row<'a> {
     }
 
     /// "labels.csv, line 7".
-    pub fn place(self) -> String {
+    pub fn origin(self) -> String {
         format!("{}, line {}", self.table.name, self.line())
     }
 
     /// An error that names the file, the line and the column before its cause.
     pub fn error(self, column: Column, cause: impl Display) -> anyhow::Error {
-        anyhow!("{}, {}: {cause}", self.place(), self.table.header(column))
+        anyhow!("{}, {}: {cause}", self.origin(), self.table.header(column))
     }
 
     /// The cell as it stands: a string in CSV, anything in JSON, null where there is none.
@@ -125,7 +125,7 @@ impl<'a> Row<'a> {
     pub fn nested(self, column: impl Into<Option<Column>>) -> Cow<'a, Value> {
         match self.value(column) {
             value if self.table.is_nested => Cow::Borrowed(value),
-            value => json::revive(value),
+            value => json::parse_embedded(value),
         }
     }
 

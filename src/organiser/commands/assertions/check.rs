@@ -3,6 +3,7 @@ use itertools::Itertools;
 
 use crate::base::exit::NotMet;
 use crate::base::words::count;
+use crate::organiser::commands::source_args::SourceArgs;
 use crate::organiser::findings::{Recheck, recheck};
 use crate::organiser::judge::{Limits, Runner};
 use crate::organiser::results::Results;
@@ -15,7 +16,7 @@ pub struct Args {
     #[command(flatten)]
     session: NamedSession,
     #[command(flatten)]
-    source: Request,
+    source: SourceArgs,
     /// The grader for assertions that have no pattern; without it they are passed over
     #[arg(long, value_name = "CMD")]
     command: Option<String>,
@@ -26,11 +27,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(mut args: Args) -> Result<()> {
+pub fn run(args: Args) -> Result<()> {
     let results = Results::load(args.session.find()?)?;
-    args.source.known_arms = Some(results.arms().clone());
+    let request = Request { known_arms: Some(results.arms().clone()), ..args.source.into() };
     let runner = args.command.map(|command| Runner::new(command, args.limits));
-    let checks = recheck(&results, sources::read(&args.source)?, runner.as_ref(), || {
+    let checks = recheck(&results, sources::read(&request)?, runner.as_ref(), || {
         console::progress("Grading", 0)
     })?;
     match args.json {

@@ -1,11 +1,12 @@
 //! The parts of a quote that a pattern could stand for: code, commands, names and figures.
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::Regex;
+
+use crate::base::file_kind::FileKind;
 
 /// A quote in the file that holds it, as the run or the task had it.
 #[derive(Debug, Clone)]
@@ -57,7 +58,8 @@ impl<'a> Excerpt<'a> {
         let fenced = before(&lines).lines().filter(|line| is_fence(line)).count() % 2 == 1;
         let lead = before(self).get(lines.range.start..).unwrap_or_default();
         let in_backticks = lead.matches('`').count() % 2 == 1 && !self.text().contains('`');
-        let marked = !is_prose_file(self.path) || fenced || in_backticks || is_fence(lines.text());
+        let marked =
+            !FileKind::of(self.path).is_prose() || fenced || in_backticks || is_fence(lines.text());
         (marked || looks_like_code(lines.text())) && !self.text().lines().all(is_sentence)
     }
 
@@ -171,12 +173,6 @@ pub fn in_prose(text: &str) -> Vec<Piece<'_>> {
     });
     // A lone digit numbers a list far more often than it states anything.
     pieces.filter(|piece| piece.text.len() > 1).collect()
-}
-
-fn is_prose_file(path: &str) -> bool {
-    const PROSE: [&str; 8] = ["md", "markdown", "mdx", "txt", "rst", "adoc", "docx", "tex"];
-    let extension = Path::new(path).extension().and_then(|end| end.to_str());
-    extension.is_none_or(|end| PROSE.iter().any(|prose| end.eq_ignore_ascii_case(prose)))
 }
 
 fn is_fence(line: &str) -> bool {

@@ -55,7 +55,7 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
                     .map(|(end, start)| end - start),
                 usd: None,
             },
-            ..Attempt::new(row.place(), output)
+            ..Attempt::new(row.origin(), output)
         };
         let mut input = root["input"].clone();
         input.sort_all_objects();

@@ -37,7 +37,7 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
             scored.iter().filter_map(|&&(_, name)| Some((name, items(&item[name]).last()?)));
         let attempt = Attempt {
             scores: [listed_scores(&item["scores"]), scores(latest)].concat(),
-            ..Attempt::new(row.place(), output)
+            ..Attempt::new(row.origin(), output)
         };
         let task = Task {
             source_id: cell_text(&item["experimentItemId"])
@@ -53,7 +53,7 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
 /// Values are JSON text even inside JSON, and older versions encoded them twice.
 fn decoded(value: &Value) -> Cow<'_, Value> {
     match value.as_str().and_then(|text| serde_json::from_str::<String>(text).ok()) {
-        Some(inner) => Cow::Owned(json::revive(&inner.into()).into_owned()),
-        None => json::revive(value),
+        Some(inner) => Cow::Owned(json::parse_embedded(&inner.into()).into_owned()),
+        None => json::parse_embedded(value),
     }
 }

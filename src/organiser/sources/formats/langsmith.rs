@@ -24,7 +24,7 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
         let output = row
             .text(error)
             .map_or_else(|| fields::returned(&object(row, &outputs)), Output::Failed);
-        let mut attempt = Attempt::new(row.place(), output);
+        let mut attempt = Attempt::new(row.origin(), output);
         attempt.scores = scores(entries(&object(row, &feedback)));
         attempt.cost.seconds = row.number(time)?;
         let task = Task {

@@ -20,6 +20,7 @@ use super::listing::{Attempt, Listing, Task};
 use super::model::Field;
 use super::{Output, Request, transcript};
 use crate::base::document::Document;
+use crate::base::file_kind::FileKind;
 use crate::base::input::json::{self, Located};
 use crate::base::input::{Column, Table, decode, is_archive, name_of, read_bytes};
 
@@ -58,10 +59,7 @@ enum Content {
 
 /// A file that the user named, so one that cannot be read is an error.
 pub fn list(path: &Path, request: &Request) -> Result<Option<Listing>> {
-    if request.paths.len() > 1
-        && !may_hold_results(path)
-        && path.extension().is_some_and(|it| it == "md" || it == "txt")
-    {
+    if request.paths.len() > 1 && FileKind::of(&path.to_string_lossy()) == FileKind::Markdown {
         let answer = super::fields::text_output(&crate::base::input::read_text(path)?);
         return Ok(Some(lone_run(Task::default(), Attempt::new(name_of(path), answer))));
     }

@@ -83,7 +83,7 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
                     seconds: row.number(duration)?.map(|ms| ms / 1000.0),
                     usd: row.number(usd)?,
                 },
-                ..Attempt::new(row.place(), fields::returned(&present(row, &outputs)))
+                ..Attempt::new(row.origin(), fields::returned(&present(row, &outputs)))
             };
             listing.push(arm, row.text(id), task(row.text(id), &present(row, &dataset)), attempt);
         }

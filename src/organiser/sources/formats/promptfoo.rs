@@ -58,7 +58,7 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
         return Ok(None);
     }
     let columns = table.columns().collect_vec();
-    Ok(Some(read(table.rows().map(|row| (row.place(), super::object(row, &columns))).collect())))
+    Ok(Some(read(table.rows().map(|row| (row.origin(), super::object(row, &columns))).collect())))
 }
 
 fn read(mut rows: Vec<(String, Value)>) -> Listing {
@@ -216,7 +216,7 @@ pub fn csv(table: &Table) -> Result<Option<Listing>> {
                 (_, other) => fields::output(other),
             };
             let attempt =
-                Attempt { score: row.number(score)?, ..Attempt::new(row.place(), output) };
+                Attempt { score: row.number(score)?, ..Attempt::new(row.origin(), output) };
             listing.push(name, id.clone(), task.clone(), attempt);
         }
     }

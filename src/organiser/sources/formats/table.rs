@@ -143,7 +143,7 @@ pub fn read(table: &Table, request: &Request) -> Result<Listing> {
         if task.source_id.is_none() && task.prompt.is_none() {
             bail!(
                 "{}: the row has neither a case nor a prompt; fill one in or delete the row",
-                row.place()
+                row.origin()
             );
         }
         listing.skills.extend(task.skill.clone().filter(|skill| !listing.skills.contains(skill)));
@@ -170,7 +170,7 @@ pub fn read(table: &Table, request: &Request) -> Result<Listing> {
 
 fn attempt(row: Row, column: Column, task: &mut Task) -> Attempt {
     let value = row.nested(column);
-    let mut attempt = Attempt::new(row.place(), Output::Files(Vec::new()));
+    let mut attempt = Attempt::new(row.origin(), Output::Files(Vec::new()));
     let is_files = entries(&value)
         .any(|(path, _)| path.contains(['.', '/']) || path.ends_with("file"))
         && entries(&value).all(|(_, text)| text.is_string());
@@ -201,8 +201,9 @@ impl Figures {
     fn add_to(&self, mut attempt: Attempt, row: Row) -> Result<Attempt> {
         let [grades, score, tokens, seconds, usd, error] = self.0;
         if let Some(column) = grades.filter(|&column| row.text(column).is_some()) {
-            attempt.grades = read_grades(&crate::base::input::json::revive(row.value(column)))
-                .map_err(|cause| row.error(column, cause))?;
+            attempt.grades =
+                read_grades(&crate::base::input::json::parse_embedded(row.value(column)))
+                    .map_err(|cause| row.error(column, cause))?;
         }
         attempt.score = row.number(score)?;
         let cost = Cost {

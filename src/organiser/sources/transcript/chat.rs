@@ -70,7 +70,8 @@ fn answer(message: &Value) -> Transcript {
     let is_answer = |name: &str| name.starts_with("final_") || name.contains("structured");
     match (text, call["name"].as_str()) {
         (_, Some(name)) if is_answer(name) => {
-            let arguments = crate::base::input::json::revive(first(call, &["arguments", "input"]));
+            let arguments =
+                crate::base::input::json::parse_embedded(first(call, &["arguments", "input"]));
             Transcript::new(text_output(&format!("{arguments:#}")))
         }
         (Some(text), None) if message["role"] == "assistant" => Transcript::new(text_output(&text)),
