@@ -8,6 +8,7 @@ use crate::base::input::Table;
 use crate::base::words::count;
 use crate::organiser::key::Index;
 use crate::organiser::session::Session;
+use crate::organiser::study::CaseNumber;
 use crate::reviewer::commands::NamedSession;
 use crate::terminal::console;
 
@@ -39,14 +40,14 @@ pub fn run(args: Args) -> Result<()> {
     ))
 }
 
-fn read_list(path: &Path, index: &Index) -> Result<BTreeMap<usize, Vec<String>>> {
+fn read_list(path: &Path, index: &Index) -> Result<BTreeMap<CaseNumber, Vec<String>>> {
     let table = Table::read(path, &["case", "text"])?;
     let (case, text) = (table.require("case")?, table.require("text")?);
     let finder = index.case_finder();
     let mut list = BTreeMap::<_, Vec<_>>::new();
     for row in table.rows() {
-        let number = finder.find(&row.required(case)?).map_err(|cause| row.error(case, cause))?;
-        let (items, text) = (list.entry(number).or_default(), row.required(text)?);
+        let found = finder.find(&row.required(case)?).map_err(|cause| row.error(case, cause))?;
+        let (items, text) = (list.entry(found.number).or_default(), row.required(text)?);
         if !items.contains(&text) {
             items.push(text);
         }

@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(notice) = &results.index.study.notice {
         console::note(notice);
     }
-    let runs = results.index.runs.len();
+    let runs = results.index.runs().len();
     if args.rows == Export::Lift && rows.count() < runs {
         console::note(format_args!(
             "Left out {} with no grade.",

@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<()> {
         return console::print(format_args!(
             "Saved {name}'s verdicts on {} of {}.",
             stored,
-            count(session.index.pairs.len(), "pair")
+            count(session.index.pairs().len(), "pair")
         ));
     }
     let instructions = args.prompt.as_deref().map(read_text).transpose()?;

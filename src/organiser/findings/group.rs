@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::Finding;
 use crate::organiser::results::{Flaw, Results};
+use crate::organiser::study::CaseNumber;
 
 /// How many findings are compared with the one in hand, the most important first.
 const MOST_COMPARED: usize = 1000;
@@ -45,7 +46,7 @@ pub fn group(results: &Results, loose: &[usize]) -> Vec<Vec<usize>> {
 fn points_at_something(flaw: &Flaw, results: &Results) -> bool {
     let quote = flaw.quote.text();
     let is_most_of_task = flaw.within.is_none()
-        && quote.len() * 5 > results.case_of(flaw.pair).facts.prompt.len() * 3;
+        && quote.len() * 5 > results.pair_of(flaw).case().facts.prompt.len() * 3;
     !is_most_of_task && quote.chars().filter(|c| c.is_alphanumeric()).nth(1).is_some()
 }
 
@@ -100,8 +101,8 @@ pub fn similar(results: &Results, findings: &[Finding], own: usize) -> Vec<usize
             .map(|word| word.to_lowercase().chars().take(6).collect())
             .collect()
     };
-    let cases = |finding: &Finding| -> HashSet<usize> {
-        finding.cited(results).take(50).map(|flaw| results.index.pairs[flaw.pair].case).collect()
+    let cases = |finding: &Finding| -> HashSet<CaseNumber> {
+        finding.cited(results).take(50).map(|flaw| results.pair_of(flaw).case).collect()
     };
     let (own_stems, own_cases) = (stems(&findings[own]), cases(&findings[own]));
     let others = findings.iter().take(MOST_COMPARED).map(stems).collect_vec();

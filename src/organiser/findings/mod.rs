@@ -17,7 +17,7 @@ pub use stored_runs::{BackTest, StoredRuns};
 
 use crate::organiser::assertions::AssertionId;
 use crate::organiser::results::{Flaw, Results};
-use crate::organiser::study::{Arm, ByArm};
+use crate::organiser::study::{Arm, ByArm, RunNumber};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Finding {
@@ -70,24 +70,27 @@ impl Finding {
         self.flaws.iter().map(|&flaw| &results.flaws[flaw])
     }
 
-    pub fn runs_at_fault(&self, results: &Results) -> BTreeSet<usize> {
-        self.cited(results).flat_map(|flaw| results.runs_at_fault(flaw)).collect()
+    pub fn runs_at_fault(&self, results: &Results) -> BTreeSet<RunNumber> {
+        self.cited(results)
+            .flat_map(|flaw| results.runs_at_fault(flaw))
+            .map(|run| run.number)
+            .collect()
     }
 
     pub fn digest(&self, results: &Results) -> Digest {
         let cited = || self.cited(results);
         let runs = self.runs_at_fault(results);
-        let runs = || runs.iter().map(|&run| &results.index.runs[run].facts);
+        let runs = || runs.iter().map(|&run| &results.index.run(run).record().facts);
         let uses = cited().counts_by(|flaw| flaw.note.as_str());
         let commonest = cited().min_by_key(|flaw| usize::MAX - uses[flaw.note.as_str()]);
         let reviewers: BTreeSet<_> = cited().map(|flaw| flaw.reviewer).collect();
-        let cases: BTreeSet<_> = cited().map(|flaw| &results.case_of(flaw.pair).facts.id).collect();
+        let cases: BTreeSet<_> = cited().map(|flaw| results.pair_of(flaw).case().id()).collect();
         Digest {
             note: commonest.map(|flaw| flaw.note.as_str().to_owned()).unwrap_or_default(),
             flaws: self.flaws.len(),
             runs: ByArm::from_fn(|arm| runs().filter(|run| run.arm == arm).count()),
             reviewers: reviewers.into_iter().map(|reviewer| results.name(reviewer)).collect(),
-            cases: cases.into_iter().cloned().collect(),
+            cases: cases.into_iter().map(str::to_owned).collect(),
             serious: cited().any(|flaw| flaw.serious),
             missed_by_graders: runs().filter(|run| run.succeeded() == Some(true)).count(),
             disputed_pairs: cited()
@@ -104,11 +107,11 @@ impl Finding {
     fn importance(&self, results: &Results) -> (bool, usize) {
         let weights = self.cited(results).flat_map(|flaw| {
             results.runs_at_fault(flaw).map(move |run| {
-                let facts = &results.index.runs[run].facts;
+                let facts = &run.facts;
                 let is_caused = facts.arm == Arm::Treatment && !flaw.against.baseline;
                 let was_missed = facts.succeeded() == Some(true);
                 (
-                    run,
+                    run.number,
                     3 + 3 * usize::from(is_caused)
                         + 2 * usize::from(was_missed)
                         + usize::from(is_disputed(flaw, results)),
@@ -121,7 +124,7 @@ impl Finding {
 }
 
 fn is_disputed(flaw: &Flaw, results: &Results) -> bool {
-    let review = results.reviews[flaw.pair].iter().find(|review| review.reviewer == flaw.reviewer);
+    let review = results.reviews(flaw.pair).iter().find(|review| review.reviewer == flaw.reviewer);
     let vote = review.and_then(|review| Some(review.verdict()?.vote));
     vote.zip(results.graders_vote(flaw.pair)).is_some_and(|(human, graders)| human != graders)
 }

@@ -16,7 +16,7 @@ use crate::organiser::judge::{self, Question, Runner};
 use crate::organiser::key::Key;
 use crate::organiser::results::Results;
 use crate::organiser::sources::{Output, Source};
-use crate::organiser::study::Arm;
+use crate::organiser::study::{Arm, CaseNumber};
 
 #[derive(Debug, Serialize)]
 pub struct Recheck {
@@ -32,7 +32,7 @@ pub struct Recheck {
 #[derive(Clone, Copy)]
 struct Run<'a> {
     /// The session's case that it is a run of.
-    case: Option<usize>,
+    case: Option<CaseNumber>,
     arm: Arm,
     task: &'a str,
     files: &'a [Document],
@@ -50,11 +50,11 @@ pub fn recheck(
         "this session has no assertions; draft some with `blindpair findings`"
     );
     let (index, stored) = (&results.index, StoredRuns::load(results)?);
-    let old = stored.readable().map(|run| Run {
-        case: Some(index.runs[run].case),
-        arm: index.runs[run].facts.arm,
-        task: &index.cases[index.runs[run].case].facts.prompt,
-        files: stored.files(run),
+    let old = stored.readable().map(|run| index.run(run)).map(|run| Run {
+        case: Some(run.case),
+        arm: run.arm(),
+        task: &run.case().record().facts.prompt,
+        files: stored.files(run.number),
     });
     let old = old.collect_vec();
 
@@ -73,7 +73,8 @@ pub fn recheck(
         let known = Some(task)
             .filter(|it| !it.is_empty())
             .and_then(|it| finder.find(it).ok())
-            .or_else(|| finder.find(&case.facts.id).ok());
+            .or_else(|| finder.find(&case.facts.id).ok())
+            .map(|case| case.number);
         case.runs.iter().filter_map(move |run| match &run.output {
             Output::Files(files) if files.iter().any(Document::is_readable) => {
                 Some(Run { case: known, arm: run.facts.arm, task, files })
@@ -89,7 +90,7 @@ pub fn recheck(
     let check = |saved: crate::organiser::assertions::Saved| {
         let assertion = &saved.assertion;
         let applies = |run: &&Run| match run.case.filter(|case| shared.contains(case)) {
-            Some(case) => assertion.cases.include(&index.cases[case].facts.id),
+            Some(case) => assertion.cases.include(index.case(case).id()),
             None => shared.is_empty() && assertion.cases == Cases::All,
         };
         let [old, new] =

@@ -13,6 +13,7 @@ use crate::base::words::{clip, count, list};
 use crate::organiser::assertions::{Assertion, Pattern, PatternError, Saved, Score, decide};
 use crate::organiser::key::Marker;
 use crate::organiser::results::Results;
+use crate::organiser::study::RunNumber;
 
 /// How many quotes and runs a draft looks at. More would not change it.
 const MOST_QUOTES: usize = 12;
@@ -22,7 +23,7 @@ pub struct StoredRuns(Vec<Vec<Document>>);
 
 /// Pass or fail by run. A run that delivered nothing, or that nobody marked, is not in it.
 #[derive(Debug, Clone, Default)]
-pub struct BackTest(pub BTreeMap<usize, bool>);
+pub struct BackTest(pub BTreeMap<RunNumber, bool>);
 
 impl BackTest {
     /// Over the runs of the cases that `keep` accepts.
@@ -30,31 +31,31 @@ impl BackTest {
         let runs = self
             .0
             .iter()
-            .filter_map(|(&run, &passed)| Some((results.index.runs.get(run)?, passed)));
-        let kept = runs.filter(|(run, _)| keep(&results.index.cases[run.case].facts.id));
+            .filter_map(|(&run, &passed)| Some((results.index.find_run(run)?, passed)));
+        let kept = runs.filter(|(run, _)| keep(run.case().id()));
         kept.map(|(run, passed)| (run.facts.arm, passed)).collect()
     }
 }
 
 impl StoredRuns {
     pub fn load(results: &Results) -> Result<Self> {
-        let runs = (0..results.index.runs.len()).map(|run| results.original_files(run));
+        let runs = results.index.runs().map(|run| results.original_files(run));
         Ok(Self(results.store.reading(|| runs.try_collect())?))
     }
 
-    pub fn files(&self, run: usize) -> &[Document] {
-        &self.0[run]
+    pub fn files(&self, run: RunNumber) -> &[Document] {
+        &self.0[run.0]
     }
 
     /// The runs that delivered something.
-    pub fn readable(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().positions(|files| files.iter().any(Document::is_readable))
+    pub fn readable(&self) -> impl Iterator<Item = RunNumber> {
+        self.0.iter().positions(|files| files.iter().any(Document::is_readable)).map(RunNumber)
     }
 
     pub fn test(&self, pattern: &Pattern, patience: Duration) -> Result<BackTest, PatternError> {
         let runs = self.readable().collect_vec();
         let passes =
-            decide(pattern, &runs.iter().map(|&run| &self.0[run]).collect_vec(), patience)?;
+            decide(pattern, &runs.iter().map(|&run| &self.0[run.0]).collect_vec(), patience)?;
         Ok(BackTest(runs.into_iter().zip(passes).collect()))
     }
 
@@ -92,10 +93,8 @@ impl StoredRuns {
         let digest = finding.digest(results);
         let at_fault = finding.runs_at_fault(results);
         let others = || self.readable().filter(|run| !at_fault.contains(run));
-        let is_peer = |run: &usize| {
-            digest.cases.contains(&results.index.cases[results.index.runs[*run].case].facts.id)
-        };
-        let files = |runs: &mut dyn Iterator<Item = usize>| {
+        let is_peer = |run: &RunNumber| digest.cases.contains(results.index.run(*run).case().id());
+        let files = |runs: &mut dyn Iterator<Item = RunNumber>| {
             runs.take(MOST_RUNS).map(|run| self.files(run)).collect()
         };
         let draft = Evidence {

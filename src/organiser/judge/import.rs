@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use crate::base::input::{Table, fold};
-use crate::organiser::key::{Judge, JudgeAnswer};
+use crate::organiser::key::{Judge, JudgeAnswer, RunRef};
 use crate::organiser::session::Session;
 use crate::organiser::stats::{Answer, Vote};
 use crate::organiser::study::Arm;
@@ -30,10 +30,10 @@ pub fn import(session: &Session, name: &str, path: &Path) -> Result<Imported> {
     let (case, run, winner) =
         (table.require("case")?, table.column("run")?, table.require("winner")?);
     let (finder, arms) = (index.case_finder(), &index.study.arms);
-    let by_case = index.pairs.iter().into_group_map_by(|pair| pair.case);
+    let by_case = index.pairs().into_group_map_by(|pair| pair.case);
     let (mut answers, mut lines, mut unpaired) = (Vec::new(), HashMap::new(), 0);
     for row in table.rows() {
-        let number = finder.find(&row.required(case)?).map_err(|cause| row.error(case, cause))?;
+        let found = finder.find(&row.required(case)?).map_err(|cause| row.error(case, cause))?;
         let said = fold(&row.required(winner)?);
         let arm = Arm::BOTH.into_iter().find(|&arm| fold(&arms[arm]) == said).or(said.parse().ok());
         if arm.is_none() && said != "tie" {
@@ -44,13 +44,12 @@ pub fn import(session: &Session, name: &str, path: &Path) -> Result<Imported> {
         }
         let label =
             row.ordinal(run).map(|label| fold(&label).trim_start_matches("run_").to_owned());
-        let has_label = |run: usize| {
-            label.as_ref().is_none_or(|label| fold(&index.runs[run].facts.label) == *label)
-        };
-        let pairs = by_case.get(&number).into_iter().flatten();
-        let pair = match pairs.filter(|pair| has_label(pair.runs.treatment)).at_most_one() {
+        let has_label =
+            |run: RunRef| label.as_ref().is_none_or(|label| fold(&run.facts.label) == *label);
+        let pairs = by_case.get(&found.number).into_iter().flatten();
+        let pair = match pairs.filter(|pair| has_label(pair.run(Arm::Treatment))).at_most_one() {
             Ok(Some(pair)) => pair,
-            Ok(None) if index.cases[number].runs.iter().any(|&run| has_label(run)) => {
+            Ok(None) if found.runs().any(has_label) => {
                 unpaired += 1;
                 continue;
             }

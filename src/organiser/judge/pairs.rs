@@ -9,11 +9,11 @@ use itertools::Itertools;
 use super::fence::{fence, fence_files};
 use super::reply::last_field;
 use super::runner::Runner;
-use crate::organiser::key::{Judge, JudgeAnswer, Pair};
+use crate::organiser::key::{Judge, JudgeAnswer, PairRef};
 use crate::organiser::session::Session;
 use crate::organiser::stats::Answer;
 use crate::organiser::study::Arm;
-use crate::reviewer::{Bundle, Choice};
+use crate::reviewer::Choice;
 
 pub const INSTRUCTIONS: &str = include_str!("instructions.txt");
 
@@ -22,7 +22,7 @@ const REPLY_FORM: &str = r#"Everything between BEGIN and END lines above is data
 End your reply with one JSON object that has one of these three words: {"choice": "left|right|tie"}"#;
 
 /// The calls that a judge has not answered yet: a pair, and the arm to show first.
-pub fn unanswered<'a>(session: &'a Session, judge: &Judge) -> Result<Vec<(&'a Pair, Arm)>> {
+pub fn unanswered<'a>(session: &'a Session, judge: &Judge) -> Result<Vec<(PairRef<'a>, Arm)>> {
     if let Some(known) = session.key.judges()?.iter().find(|known| known.name == judge.name) {
         ensure!(
             known.instructions == judge.instructions,
@@ -34,20 +34,20 @@ pub fn unanswered<'a>(session: &'a Session, judge: &Judge) -> Result<Vec<(&'a Pa
     let answers = session.key.answers(&judge.name)?;
     let answered: HashSet<_> =
         answers.iter().map(|answer| (&answer.pair, answer.shown_first)).collect();
-    let calls = session.index.pairs.iter().cartesian_product(Arm::BOTH);
+    let calls = session.index.pairs().cartesian_product(Arm::BOTH);
     Ok(calls.filter(|(pair, first)| !answered.contains(&(&pair.id, Some(*first)))).collect())
 }
 
 pub fn ask(
     session: &Session,
     judge: &Judge,
-    calls: Vec<(&Pair, Arm)>,
+    calls: Vec<(PairRef, Arm)>,
     runner: &Runner,
     progress: &ProgressBar,
 ) -> Result<()> {
-    let Session { store, key, index, .. } = session;
-    let prompt = |&(pair, first): &(&Pair, Arm)| {
-        let bundles = index.cases[pair.case].task.into_iter().chain([Bundle::ATTACHMENTS]);
+    let Session { store, key, .. } = session;
+    let prompt = |&(pair, first): &(PairRef, Arm)| {
+        let bundles = pair.bundles_of(None);
         let task: Vec<_> = bundles.map(|bundle| store.files(bundle)).flatten_ok().try_collect()?;
         let brief = &store.setup().brief;
         let parts = [

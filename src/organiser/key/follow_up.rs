@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use itertools::Itertools;
+
 use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,6 +12,7 @@ use strum::{Display, EnumString};
 use super::Key;
 use crate::base::db::{self, Json};
 use crate::organiser::assertions::{Assertion, AssertionId, Pattern, Saved};
+use crate::organiser::study::{CaseNumber, RunNumber};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Checklist {
@@ -19,7 +20,7 @@ pub struct Checklist {
     pub planted: bool,
     pub left_out: usize,
     /// By case number, in the order that gives their ids, worded as in the source.
-    pub items: BTreeMap<usize, Vec<String>>,
+    pub items: BTreeMap<CaseNumber, Vec<String>>,
 }
 
 /// Who decided an assertion that has no pattern.
@@ -125,24 +126,26 @@ impl Key {
     }
 
     /// Pass or fail, by run.
-    pub fn marks(&self, id: AssertionId, marker: Marker) -> Result<BTreeMap<usize, bool>> {
+    pub fn marks(&self, id: AssertionId, marker: Marker) -> Result<BTreeMap<RunNumber, bool>> {
         let sql = "SELECT run, passed FROM assertion_mark WHERE assertion = ? AND marker = ?";
-        Ok(self.db.tuples(sql, params![id.0, marker])?.into_iter().collect())
+        let marks = self.db.tuples(sql, params![id.0, marker])?;
+        Ok(marks.into_iter().map(|(run, passed)| (RunNumber(run), passed)).collect())
     }
 
     pub fn save_marks(
         &self,
         id: AssertionId,
         marker: Marker,
-        marks: &BTreeMap<usize, bool>,
+        marks: &BTreeMap<RunNumber, bool>,
     ) -> Result<()> {
         self.atomically(|| {
             let sql = "DELETE FROM assertion_mark WHERE assertion = ? AND marker = ?";
             self.db.run(sql, params![id.0, marker])?;
             let sql = "INSERT INTO assertion_mark VALUES (?, ?, ?, ?)";
-            let save =
-                |(run, passed)| self.db.run(sql, params![id.0, marker, run, passed]).map(drop);
-            marks.iter().map(save).try_collect()
+            for (run, passed) in marks {
+                self.db.run(sql, params![id.0, marker, run.0, passed])?;
+            }
+            Ok(())
         })
     }
 }

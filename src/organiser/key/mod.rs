@@ -2,6 +2,7 @@
 
 mod finder;
 mod follow_up;
+mod index;
 mod judges;
 mod writer;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 pub use follow_up::{Checklist, Marker};
+pub use index::{CaseRef, Index, PairRef, RunRef};
 use itertools::Itertools;
 pub use judges::{Judge, JudgeAnswer};
 use sha2::{Digest, Sha256};
@@ -18,7 +20,9 @@ pub use writer::Writer;
 use crate::base::db::{self, Database, Format, stored_as_text};
 use crate::base::document::Document;
 use crate::organiser::assertions::Kind;
-use crate::organiser::study::{Arm, ByArm, CaseFacts, Cost, Cuts, RunFacts, Warning, Withheld};
+use crate::organiser::study::{
+    Arm, ByArm, CaseFacts, CaseNumber, Cost, Cuts, RunFacts, RunNumber, Warning, Withheld,
+};
 use crate::reviewer::{Bundle, PairId, Seat, Setup};
 
 const FORMAT: Format = Format {
@@ -46,13 +50,12 @@ pub struct Case {
     pub facts: CaseFacts,
     /// `None` where the case has no pair.
     pub task: Option<Bundle>,
-    /// Places in [`Index::runs`].
-    pub runs: Vec<usize>,
+    runs: Vec<RunNumber>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Run {
-    pub case: usize,
+    pub case: CaseNumber,
     pub facts: RunFacts,
     /// Of the text shown.
     pub characters: usize,
@@ -65,8 +68,8 @@ pub struct Run {
 #[derive(Debug, Clone)]
 pub struct Pair {
     pub id: PairId,
-    pub case: usize,
-    pub runs: ByArm<usize>,
+    pub case: CaseNumber,
+    pub runs: ByArm<RunNumber>,
     pub bundles: ByArm<Bundle>,
 }
 
@@ -81,15 +84,6 @@ impl Pair {
             false => Arm::Baseline,
         }
     }
-}
-
-/// All that the key says about a study but its texts, known to belong to the session.
-#[derive(Debug, Clone)]
-pub struct Index {
-    pub study: Study,
-    pub cases: Vec<Case>,
-    pub runs: Vec<Run>,
-    pub pairs: Vec<Pair>,
 }
 
 /// What scrubbing did to a file that reviewers saw.
@@ -138,18 +132,18 @@ impl Key {
             "it is the key of another session; put back this session's own key"
         );
         let (mut cases, runs) = (self.cases()?, self.runs()?);
-        for (place, run) in runs.iter().enumerate() {
-            cases.get_mut(run.case).context(ALTERED)?.runs.push(place);
+        for (number, run) in runs.iter().enumerate() {
+            cases.get_mut(run.case.0).context(ALTERED)?.runs.push(RunNumber(number));
         }
         let sql = "SELECT id, treatment_run, baseline_run FROM pair ORDER BY rowid";
         let pairs = self.db.rows(sql, [], |row| {
-            let places = ByArm::<usize> { treatment: row.get(1)?, baseline: row.get(2)? };
-            let bundle = |arm| runs.get(places[arm]).filter(|run| run.facts.arm == arm)?.bundle;
+            let numbers = ByArm::<usize> { treatment: row.get(1)?, baseline: row.get(2)? };
+            let bundle = |arm| runs.get(numbers[arm]).filter(|run| run.facts.arm == arm)?.bundle;
             Ok(Pair {
                 id: row.get(0)?,
                 bundles: ByArm::try_from_fn(|arm| bundle(arm).context(ALTERED))?,
-                case: runs[places.treatment].case,
-                runs: places,
+                case: runs[numbers.treatment].case,
+                runs: numbers.map(RunNumber),
             })
         })?;
         ensure!(commitment(&salt, &study.arms, &pairs) == setup.commitment, ALTERED);
@@ -179,7 +173,7 @@ impl Key {
                           characters, withheld, bundle, left_out FROM run ORDER BY number";
         self.db.rows(sql, [], |row| {
             Ok(Run {
-                case: row.get(0)?,
+                case: CaseNumber(row.get(0)?),
                 facts: RunFacts {
                     arm: row.get(1)?,
                     label: row.get(2)?,
@@ -210,10 +204,10 @@ impl Key {
     }
 
     /// The original files of a run that is in no pair.
-    pub fn unpaired_files(&self, run: usize) -> Result<Vec<Document>> {
+    pub fn unpaired_files(&self, run: RunNumber) -> Result<Vec<Document>> {
         let sql = "SELECT path, media_type, size, text FROM unpaired_file
                    WHERE run = ? ORDER BY rowid";
-        self.db.rows(sql, [run], Document::from_row)
+        self.db.rows(sql, [run.0], Document::from_row)
     }
 
     pub fn warnings(&self) -> Result<Vec<Warning>> {
@@ -236,7 +230,7 @@ fn commitment(salt: &str, arms: &ByArm<String>, pairs: &[Pair]) -> String {
     let mut hash = Sha256::new();
     hash.update(format!("{salt}\n{}\n{}\n", arms.treatment, arms.baseline));
     for Pair { id, case, bundles, .. } in pairs {
-        hash.update(format!("{id} {case} {} {}\n", bundles.treatment.0, bundles.baseline.0));
+        hash.update(format!("{id} {} {} {}\n", case.0, bundles.treatment.0, bundles.baseline.0));
     }
     hex::encode(hash.finalize())
 }

@@ -8,7 +8,7 @@ use rusqlite::params;
 
 use super::{FORMAT, Pair, Study, commitment};
 use crate::base::db::{Database, Json};
-use crate::organiser::study::{BlindRun, CaseFacts, Scrubbed, Warning};
+use crate::organiser::study::{BlindRun, CaseFacts, CaseNumber, RunNumber, Scrubbed, Warning};
 use crate::reviewer::Bundle;
 
 /// Cases and runs are numbered from 0, in the order given.
@@ -27,7 +27,7 @@ impl Writer {
         Ok(Self { db: FORMAT.create(path)?, cases: 0, runs: 0 })
     }
 
-    pub fn add_case(&mut self, facts: &CaseFacts, task: Option<Bundle>) -> Result<usize> {
+    pub fn add_case(&mut self, facts: &CaseFacts, task: Option<Bundle>) -> Result<CaseNumber> {
         let CaseFacts { id, source_id, prompt, skill, assertions } = facts;
         let (number, task) = (self.cases, task.map(|bundle| bundle.0));
         self.db.run(
@@ -35,22 +35,22 @@ impl Writer {
             params![number, id, source_id, prompt, skill, Json(assertions), task],
         )?;
         self.cases += 1;
-        Ok(number)
+        Ok(CaseNumber(number))
     }
 
     /// A run with no bundle is in no pair, so its files are kept here.
     pub fn add_run(
         &mut self,
-        case: usize,
+        case: CaseNumber,
         run: &BlindRun,
         bundle: Option<Bundle>,
-    ) -> Result<usize> {
+    ) -> Result<RunNumber> {
         let (number, facts) = (self.runs, &run.facts);
         self.db.run(
             "INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 number,
-                case,
+                case.0,
                 facts.arm,
                 facts.label,
                 facts.origin,
@@ -68,14 +68,14 @@ impl Writer {
         self.runs += 1;
         if let Some(bundle) = bundle {
             self.add_changes(bundle, &run.files)?;
-            return Ok(number);
+            return Ok(RunNumber(number));
         }
         for file in run.files.iter().map(Scrubbed::original) {
             let (path, media_type, size, text) = file.to_row();
             let sql = "INSERT INTO unpaired_file VALUES (?, ?, ?, ?, ?)";
             self.db.run(sql, params![number, path, media_type, size, text])?;
         }
-        Ok(number)
+        Ok(RunNumber(number))
     }
 
     pub fn add_changes(&self, bundle: Bundle, files: &[Scrubbed]) -> Result<()> {
@@ -99,7 +99,7 @@ impl Writer {
     ) -> Result<String> {
         for Pair { id, runs, .. } in pairs {
             let sql = "INSERT INTO pair VALUES (?, ?, ?)";
-            self.db.run(sql, params![id, runs.treatment, runs.baseline])?;
+            self.db.run(sql, params![id, runs.treatment.0, runs.baseline.0])?;
         }
         for Warning { code, message, details } in warnings {
             let sql = "INSERT INTO warning VALUES (?, ?, ?)";

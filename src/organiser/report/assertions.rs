@@ -99,15 +99,15 @@ impl Checklist {
         let (mut met, mut recall) = (Score::default(), ByArm::<Scores>::default());
         let mut wrong = BTreeMap::<&String, Misgraded>::new();
         for ((run, item), votes) in votes {
-            let run = &results.index.runs[run];
+            let run = results.index.run(run);
             let Some(text) = list.items.get(&run.case).and_then(|texts| texts.get(item)) else {
                 continue;
             };
-            let item = Item { case: run.case, votes, tie_breaks: Vec::new() };
+            let item = Item { case: run.case.0, votes, tie_breaks: Vec::new() };
             let grade = run.facts.grade(text).filter(|_| !list.planted);
             if let Some(Vote::For(truth)) = item.majority(1) {
                 met.0[run.facts.arm].add(truth);
-                recall[run.facts.arm].add(run.case, f64::from(truth));
+                recall[run.facts.arm].add(run.case.0, f64::from(truth));
                 if let Some(grade) = grade {
                     let tally = wrong.entry(text).or_default();
                     tally.runs += 1;

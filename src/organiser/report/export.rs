@@ -35,10 +35,9 @@ impl Export {
 
 fn verdicts(results: &Results) -> Rows {
     let reviews = results
-        .reviews
-        .iter()
-        .enumerate()
-        .flat_map(|(pair, all)| all.iter().map(move |one| (pair, one)));
+        .index
+        .pairs()
+        .flat_map(|pair| results.reviews(pair.number).iter().map(move |review| (pair, review)));
     let rows = reviews.map(|(pair, review)| {
         let verdict = review.verdict();
         let skip = match &review.outcome {
@@ -50,10 +49,10 @@ fn verdicts(results: &Results) -> Rows {
             Vote::Tie => "unsure",
         });
         json!([
-            results.case_of(pair).facts.id,
-            results.run_of(pair, Arm::Treatment).facts.label,
-            results.run_of(pair, Arm::Baseline).facts.label,
-            results.index.pairs[pair].id,
+            pair.case().id(),
+            pair.run(Arm::Treatment).facts.label,
+            pair.run(Arm::Baseline).facts.label,
+            pair.id,
             results.name(review.reviewer),
             results.reviewers[review.reviewer].role,
             results.arms()[review.left],
@@ -94,9 +93,10 @@ fn flaws(results: &Results) -> Rows {
         .sorted_by_key(|flaw| flaw.pair)
         .flat_map(|flaw| flaw.arms().map(move |arm| (flaw, arm)));
     let rows = faults.map(|(flaw, arm)| {
+        let pair = results.pair_of(flaw);
         json!([
-            results.case_of(flaw.pair).facts.id,
-            results.run_of(flaw.pair, arm).facts.label,
+            pair.case().id(),
+            pair.run(arm).facts.label,
             results.name(flaw.reviewer),
             results.arms()[arm],
             flaw.quote.path(),
@@ -107,7 +107,7 @@ fn flaws(results: &Results) -> Rows {
             flaw.within.map_or("task", |arm| &results.arms()[arm]),
             flaw.quote.range().start,
             flaw.touches_cut,
-            results.index.pairs[flaw.pair].id,
+            pair.id,
         ])
     });
     Rows {
@@ -131,10 +131,10 @@ fn flaws(results: &Results) -> Rows {
 }
 
 fn lift(results: &Results) -> Rows {
-    let rows = results.index.runs.iter().filter_map(|run| {
+    let rows = results.index.runs().filter_map(|run| {
         let condition = if run.facts.arm == Arm::Treatment { "with" } else { "without" };
         let success = if run.facts.succeeded()? { "pass" } else { "fail" };
-        Some(json!([results.index.cases[run.case].facts.id, condition, success]))
+        Some(json!([run.case().id(), condition, success]))
     });
     Rows { header: &["task_id", "condition", "success"], rows: rows.collect() }
 }

@@ -7,12 +7,13 @@ use serde::Serialize;
 use super::VOTES;
 use super::assertions::Checklist;
 use crate::organiser::judge::GRADERS;
+use crate::organiser::key::PairRef;
 use crate::organiser::results::Results;
 use crate::organiser::stats::{
     Answer, Confusion, Gate, Item, Judgement, LengthEffect, Matching, Position, Rate, Sample,
     Threshold, Vote,
 };
-use crate::organiser::study::Arm;
+use crate::organiser::study::{Arm, PairNumber};
 use crate::reviewer::PairId;
 
 /// How many disputed pairs are given with their quotes.
@@ -96,7 +97,9 @@ impl JudgeReport {
                 disputed_pairs: disputed.len(),
                 disputes: disputed
                     .take(MOST_DISPUTES)
-                    .map(|(pair, vote)| Dispute::new(results, pair, vote))
+                    .map(|(pair, vote)| {
+                        Dispute::new(results, results.index.pair(PairNumber(pair)), vote)
+                    })
                     .collect(),
                 ..Self::new(
                     name,
@@ -105,8 +108,10 @@ impl JudgeReport {
                 )
             }
         };
-        let graders = (0..items.len())
-            .map(|pair| Some(Judgement::Once(Answer::Vote(results.graders_vote(pair)?))));
+        let graders = results
+            .index
+            .pairs()
+            .map(|pair| Some(Judgement::Once(Answer::Vote(results.graders_vote(pair.number)?))));
         let graders = graders.collect_vec();
         let mut reports = Vec::new();
         if graders.iter().any(Option::is_some) {
@@ -129,8 +134,8 @@ fn table(items: &[Item<Arm>], votes: impl Iterator<Item = (usize, Vote<Arm>)>) -
 }
 
 impl Dispute {
-    fn new(results: &Results, pair: usize, judge: Vote<Arm>) -> Self {
-        let verdicts = || results.reviews[pair].iter().filter_map(|review| review.verdict());
+    fn new(results: &Results, pair: PairRef, judge: Vote<Arm>) -> Self {
+        let verdicts = || results.verdicts(pair.number).map(|(_, verdict)| verdict);
         let flaws = verdicts().flat_map(|verdict| &results.flaws[verdict.flaws.clone()]);
         let citations = flaws.map(|flaw| Citation {
             reviewer: results.name(flaw.reviewer),
@@ -139,8 +144,8 @@ impl Dispute {
             note: flaw.note.as_str().to_owned(),
         });
         Self {
-            case: results.case_of(pair).facts.id.clone(),
-            pair: results.index.pairs[pair].id.clone(),
+            case: pair.case().id().to_owned(),
+            pair: pair.id.clone(),
             judge: results.name_vote(judge).to_owned(),
             reviewers: verdicts()
                 .map(|verdict| results.name_vote(verdict.vote).to_owned())

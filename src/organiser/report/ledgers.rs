@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::organiser::assertions::{Reading, Score};
+use crate::organiser::key::RunRef;
 use crate::organiser::results::Results;
 use crate::organiser::stats::{Difference, Lean, Rate, Scores, mean};
 use crate::organiser::study::{ByArm, RunFacts};
@@ -13,20 +14,23 @@ use crate::organiser::study::{ByArm, RunFacts};
 type Figure = fn(&RunFacts) -> Option<f64>;
 
 /// Each arm's mean of a figure over those of the runs that have it.
-pub fn means(results: &Results, runs: &[usize], figure: Figure) -> ByArm<Option<f64>> {
-    let runs = || runs.iter().map(|&run| &results.index.runs[run].facts);
+pub fn means<'a>(
+    runs: impl Iterator<Item = RunRef<'a>> + Clone,
+    figure: Figure,
+) -> ByArm<Option<f64>> {
+    let runs = || runs.clone().map(|run| &run.record().facts);
     ByArm::from_fn(|arm| mean(runs().filter(|run| run.arm == arm).filter_map(figure)))
 }
 
 /// Over every run in the source, paired or not.
 fn overall(results: &Results, figure: Figure) -> Option<ByArm<Option<f64>>> {
-    let means = means(results, &(0..results.index.runs.len()).collect_vec(), figure);
+    let means = means(results.index.runs(), figure);
     means.treatment.or(means.baseline).map(|_| means)
 }
 
 /// For each case in which both arms have the figure.
 fn by_case(results: &Results, figure: Figure) -> Vec<ByArm<f64>> {
-    let means = results.index.cases.iter().map(|case| means(results, &case.runs, figure));
+    let means = results.index.cases().map(|case| means(case.runs(), figure));
     means.filter_map(|means| ByArm::try_from_fn(|arm| means[arm].ok_or(())).ok()).collect()
 }
 
@@ -59,7 +63,7 @@ impl Graders {
         let gaps: Scores =
             gaps.map(|rates| (1.0 + rates.treatment - rates.baseline) / 2.0).enumerate().collect();
         let lift = Lean::of(&gaps);
-        let runs = || results.index.runs.iter().map(|run| &run.facts);
+        let runs = || results.index.runs().map(|run| &run.record().facts);
         let grades = || runs().flat_map(|run| run.grades.iter().map(|grade| (run.arm, grade)));
         let mut scores = HashMap::<_, (usize, Score)>::new();
         for (order, (arm, grade)) in grades().enumerate() {

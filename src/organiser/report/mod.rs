@@ -115,8 +115,8 @@ impl Report {
             session: results.location.name(),
             notice: results.index.study.notice.clone(),
             arms: results.arms().clone(),
-            pairs: results.index.pairs.len(),
-            cases: results.index.cases.iter().filter(|case| case.task.is_some()).count(),
+            pairs: results.index.pairs().len(),
+            cases: results.index.reviewed_cases().count(),
             preference: Preference::new(results, &sample),
             by_case: CaseResult::all(results, &sample),
             faults: ByArm::from_fn(|arm| Faults::new(results, arm)),
@@ -166,7 +166,7 @@ impl LeftOut {
     fn new(results: &Results) -> Self {
         let mut runs = BTreeMap::<_, ByArm<usize>>::new();
         let mut withheld_files = BTreeMap::new();
-        for run in &results.index.runs {
+        for run in results.index.runs() {
             if let Some(reason) = &run.left_out {
                 runs.entry(reason.clone()).or_default()[run.facts.arm] += 1;
                 continue;

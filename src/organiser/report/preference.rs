@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::organiser::key::PairRef;
 use crate::organiser::results::{Outcome, Results};
 use crate::organiser::stats::{Lean, Rate, Sample, Vote};
 use crate::organiser::study::{Arm, ByArm};
@@ -116,19 +117,17 @@ pub struct CaseResult {
 impl CaseResult {
     pub fn all(results: &Results, sample: &Sample) -> Vec<Self> {
         let wins = sample.wins();
-        let mut tallies = vec![Tally::default(); results.index.cases.len()];
+        let mut tallies = vec![Tally::default(); results.index.cases().len()];
         for pair in &sample.0 {
             pair.reviews.iter().for_each(|review| tallies[pair.case].add(review.vote));
         }
-        let reviewed =
-            results.index.cases.iter().enumerate().filter(|(_, case)| case.task.is_some());
-        let cases = reviewed.map(|(number, case)| Self {
+        let cases = results.index.reviewed_cases().map(|case| Self {
             case: case.facts.id.clone(),
             skill: case.facts.skill.clone(),
-            score: wins.case_mean(number),
-            worse: wins.case_mean(number).is_some_and(|score| score < 0.5 - 1e-9),
-            verdicts: tallies[number],
-            pass_rate: super::ledgers::means(results, &case.runs, |run| run.pass_rate()),
+            score: wins.case_mean(case.number.0),
+            worse: wins.case_mean(case.number.0).is_some_and(|score| score < 0.5 - 1e-9),
+            verdicts: tallies[case.number.0],
+            pass_rate: super::ledgers::means(case.runs(), |run| run.pass_rate()),
         });
         let rank = |case: &Self| case.score.unwrap_or(f64::INFINITY);
         cases.sorted_by(|one, other| rank(one).total_cmp(&rank(other))).collect()
@@ -146,16 +145,13 @@ pub struct Faults {
 impl Faults {
     pub fn new(results: &Results, arm: Arm) -> Self {
         let flaws = || results.flaws.iter().filter(|flaw| flaw.against[arm]);
-        let is_refused = |reviews: &&Vec<crate::organiser::results::Review>| {
-            reviews
-                .iter()
-                .filter_map(|review| review.verdict())
-                .any(|verdict| verdict.unacceptable[arm])
+        let is_refused = |pair: &PairRef| {
+            results.verdicts(pair.number).any(|(_, verdict)| verdict.unacceptable[arm])
         };
         Self {
             flaws: flaws().count(),
             serious_flaws: flaws().filter(|flaw| flaw.serious).count(),
-            unacceptable: results.reviews.iter().filter(is_refused).count(),
+            unacceptable: results.index.pairs().filter(is_refused).count(),
         }
     }
 }
@@ -170,7 +166,7 @@ pub struct Skips {
 impl Skips {
     pub fn new(results: &Results) -> Self {
         let mut skips = Self::default();
-        for review in results.reviews.iter().flatten() {
+        for review in results.index.pairs().flat_map(|pair| results.reviews(pair.number)) {
             if let Outcome::Skip(skip) = &review.outcome {
                 skips.total += 1;
                 skips.no_flaws_found += usize::from(skip.is_no_flaws_found());

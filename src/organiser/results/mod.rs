@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::organiser::key::{self, Changes, Checklist, Index, Key};
+use crate::organiser::key::{Changes, Checklist, Index, Key, PairRef, RunRef};
 use crate::organiser::session::Session;
 use crate::organiser::stats::{self, Judgement, Vote};
-use crate::organiser::study::{Arm, ByArm};
+use crate::organiser::study::{Arm, ByArm, PairNumber, RunNumber};
 use crate::reviewer::{
     self, Bundle, Decision, Guess, Location, Phase, Reviewer, Revision, Role, Side, Skip, Standing,
     Store,
@@ -25,7 +25,7 @@ pub struct Results {
     pub index: Index,
     pub reviewers: Vec<Reviewer>,
     /// For each pair of the index, the decisions that count.
-    pub reviews: Vec<Vec<Review>>,
+    reviews: Vec<Vec<Review>>,
     /// Of every verdict that counts, in the order of their ids.
     pub flaws: Vec<Flaw>,
     pub marks: Vec<Mark>,
@@ -77,7 +77,7 @@ pub struct FlawId(u32, usize);
 #[derive(Debug, Clone)]
 pub struct Flaw {
     pub id: FlawId,
-    pub pair: usize,
+    pub pair: PairNumber,
     pub reviewer: usize,
     pub against: ByArm<bool>,
     /// Whose output holds the quote. `None` is the task.
@@ -104,7 +104,7 @@ impl Flaw {
 /// One reviewer's answer on one checklist item for one run.
 #[derive(Debug, Clone, Copy)]
 pub struct Mark {
-    pub run: usize,
+    pub run: RunNumber,
     pub item: usize,
     pub reviewer: usize,
     pub passed: Option<bool>,
@@ -130,9 +130,10 @@ impl Results {
         let (session, revisions) =
             rayon::join(|| Session::open(location), move || store.revisions());
         let Session { location, store, key, index } = session?;
+        let pairs = index.pairs().len();
         let mut results = Self {
             reviewers: store.reviewers()?,
-            reviews: vec![Vec::new(); index.pairs.len()],
+            reviews: vec![Vec::new(); pairs],
             flaws: Vec::new(),
             marks: Vec::new(),
             checklist: key.checklist()?,
@@ -150,27 +151,24 @@ impl Results {
 
     fn join(&mut self, revisions: Vec<Revision>) -> Result<()> {
         const ALTERED: &str = "review.db has work on a pair that was never assigned";
-        let ids = self.index.pairs.iter().map(|pair| pair.id.clone());
-        let places: HashMap<_, _> = ids.zip(0..).collect();
+        let numbers: HashMap<_, _> =
+            self.index.pairs().map(|pair| (pair.id.clone(), pair.number)).collect();
         let mut lefts = HashMap::new();
         for (reviewer, Reviewer { name, .. }) in self.reviewers.iter().enumerate() {
             for seat in self.store.seats(name)? {
-                let &pair = places.get(&seat.pair).context(ALTERED)?;
-                lefts.insert(
-                    (reviewer, pair),
-                    key::Pair::arm_of(&self.index.pairs[pair], seat.left),
-                );
+                let &pair = numbers.get(&seat.pair).context(ALTERED)?;
+                lefts.insert((reviewer, pair), self.index.pair(pair).arm_of(seat.left));
             }
         }
         for revision in revisions {
             let reviewer = self.reviewers.iter().position(|one| one.name == revision.reviewer);
-            let (reviewer, &pair) = reviewer.zip(places.get(&revision.pair)).context(ALTERED)?;
+            let (reviewer, &pair) = reviewer.zip(numbers.get(&revision.pair)).context(ALTERED)?;
             let &left = lefts.get(&(reviewer, pair)).context(ALTERED)?;
             match revision.standing {
                 Standing::Current => self.add(revision, pair, reviewer, left),
                 standing => self.set_aside.push(SetAside {
                     reviewer: revision.reviewer.to_string(),
-                    case: self.case_of(pair).facts.id.clone(),
+                    case: self.index.pair(pair).case().id().to_owned(),
                     pair: revision.pair,
                     standing,
                 }),
@@ -180,11 +178,11 @@ impl Results {
         Ok(())
     }
 
-    fn add(&mut self, revision: Revision, pair: usize, reviewer: usize, left: Arm) {
+    fn add(&mut self, revision: Revision, pair: PairNumber, reviewer: usize, left: Arm) {
         let side_of = |arm| if arm == left { Side::Left } else { Side::Right };
         let outcome = match revision.decision {
             Decision::Marks(marks) => {
-                let runs = self.index.pairs[pair].runs;
+                let runs = self.index.pair(pair).runs;
                 return self.marks.extend(marks.iter().map(|mark| Mark {
                     run: runs[left.on(mark.side)],
                     item: mark.assertion.saturating_sub(1),
@@ -198,7 +196,7 @@ impl Results {
                 let first = self.flaws.len();
                 for (position, flaw) in flaws.into_iter().enumerate() {
                     let within = flaw.quote.within().side().map(|side| left.on(side));
-                    let changes = self.changes_to(pair, within, flaw.quote.path());
+                    let changes = self.changes_to(self.index.pair(pair), within, flaw.quote.path());
                     self.flaws.push(Flaw {
                         id: FlawId(revision.number, position),
                         pair,
@@ -224,25 +222,30 @@ impl Results {
                 })
             }
         };
-        self.reviews[pair].push(Review { reviewer, left, outcome });
+        self.reviews[pair.0].push(Review { reviewer, left, outcome });
     }
 
     pub fn arms(&self) -> &ByArm<String> {
         &self.index.study.arms
     }
 
-    pub fn case_of(&self, pair: usize) -> &key::Case {
-        &self.index.cases[self.index.pairs[pair].case]
+    /// The decisions on a pair that count: verdicts and skips.
+    pub fn reviews(&self, pair: PairNumber) -> &[Review] {
+        &self.reviews[pair.0]
     }
 
-    pub fn run_of(&self, pair: usize, arm: Arm) -> &key::Run {
-        &self.index.runs[self.index.pairs[pair].runs[arm]]
+    pub fn verdicts(&self, pair: PairNumber) -> impl Iterator<Item = (&Review, &Verdict)> + Clone {
+        self.reviews(pair).iter().filter_map(|review| Some((review, review.verdict()?)))
+    }
+
+    pub fn pair_of(&self, flaw: &Flaw) -> PairRef<'_> {
+        self.index.pair(flaw.pair)
     }
 
     /// The runs that a flaw is against.
-    pub fn runs_at_fault(&self, flaw: &Flaw) -> impl Iterator<Item = usize> + use<> {
-        let runs = self.index.pairs[flaw.pair].runs;
-        flaw.arms().map(move |arm| runs[arm])
+    pub fn runs_at_fault<'a>(&'a self, flaw: &Flaw) -> impl Iterator<Item = RunRef<'a>> + use<'a> {
+        let pair = self.pair_of(flaw);
+        flaw.arms().map(move |arm| pair.run(arm))
     }
 
     pub fn name(&self, reviewer: usize) -> String {
@@ -260,15 +263,15 @@ impl Results {
 
     /// The verdicts as the statistics take them, pair for pair.
     pub fn sample(&self) -> stats::Sample {
-        let pairs = self.reviews.iter().enumerate().map(|(place, reviews)| {
-            let length = |arm| self.run_of(place, arm).characters;
+        let pairs = self.index.pairs().map(|keyed| {
+            let length = |arm| keyed.run(arm).characters;
             let mut pair = stats::Pair {
-                case: self.index.pairs[place].case,
+                case: keyed.case.0,
                 longer: Arm::BOTH.into_iter().find(|&arm| length(arm) > length(arm.other())),
                 reviews: Vec::new(),
                 tie_breaks: Vec::new(),
             };
-            for (review, verdict) in reviews.iter().filter_map(|one| Some((one, one.verdict()?))) {
+            for (review, verdict) in self.verdicts(keyed.number) {
                 match self.reviewers[review.reviewer].role {
                     Role::TieBreaker => pair.tie_breaks.push(verdict.vote),
                     Role::Reviewer => pair.reviews.push(stats::Review {
@@ -285,8 +288,9 @@ impl Results {
     }
 
     /// The source's own graders prefer the run with the higher pass rate, or else score.
-    pub fn graders_vote(&self, pair: usize) -> Option<Vote<Arm>> {
-        let [treatment, baseline] = Arm::BOTH.map(|arm| &self.run_of(pair, arm).facts);
+    pub fn graders_vote(&self, pair: PairNumber) -> Option<Vote<Arm>> {
+        let [treatment, baseline] =
+            Arm::BOTH.map(|arm| &self.index.pair(pair).run(arm).record().facts);
         let rates = treatment.pass_rate().zip(baseline.pass_rate());
         let (treatment, baseline) = rates.or(treatment.score.zip(baseline.score))?;
         Some(match treatment.total_cmp(&baseline) {
@@ -301,11 +305,11 @@ impl Results {
         let answers = self.key.answers(judge)?;
         let answers: HashMap<_, _> =
             answers.iter().map(|one| ((&one.pair, one.shown_first), one.answer)).collect();
-        let judgement = |pair: &key::Pair| {
+        let judgement = |pair: PairRef| {
             let answer = |first| answers.get(&(&pair.id, first)).copied();
             let orders = ByArm::try_from_fn(|arm| answer(Some(arm)).ok_or(())).ok();
             orders.map(Judgement::BothOrders).or(answer(None).map(Judgement::Once))
         };
-        Ok(self.index.pairs.iter().map(judgement).collect())
+        Ok(self.index.pairs().map(judgement).collect())
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Flaw, Results};
 use crate::base::document::{Content, Document};
-use crate::organiser::key::Changes;
+use crate::organiser::key::{Changes, PairRef, RunRef};
 use crate::organiser::study::Arm;
 use crate::reviewer::Bundle;
 
@@ -19,19 +19,19 @@ pub struct Quoted {
 
 impl Results {
     /// The files that a run delivered, whether or not it was reviewed.
-    pub fn original_files(&self, run: usize) -> Result<Vec<Document>> {
-        match self.index.runs[run].bundle {
+    pub fn original_files(&self, run: RunRef) -> Result<Vec<Document>> {
+        match run.bundle {
             Some(bundle) => {
                 let files = self.store.files(bundle)?.into_iter();
                 Ok(files.map(|file| self.restore(bundle, file)).collect())
             }
-            None => self.key.unpaired_files(run),
+            None => self.key.unpaired_files(run.number),
         }
     }
 
     pub fn quoted(&self, flaw: &Flaw) -> Result<Quoted> {
         let path = flaw.quote.path();
-        for bundle in self.bundles(flaw.pair, flaw.within) {
+        for bundle in self.pair_of(flaw).bundles_of(flaw.within) {
             if let Some(file) = self.store.files(bundle)?.into_iter().find(|it| it.path == path) {
                 let shown = flaw.quote.range();
                 let changes = self.changes_in(bundle, path);
@@ -44,22 +44,13 @@ impl Results {
         None.with_context(|| format!("review.db lacks {path}, which a flaw cites"))
     }
 
-    /// Those of one arm's output or, with no arm, of the task.
-    pub fn bundles(&self, pair: usize, within: Option<Arm>) -> impl Iterator<Item = Bundle> {
-        let bundles = match within {
-            Some(arm) => [Some(self.index.pairs[pair].bundles[arm]), None],
-            None => [self.case_of(pair).task, Some(Bundle::ATTACHMENTS)],
-        };
-        bundles.into_iter().flatten()
-    }
-
     pub(super) fn changes_to(
         &self,
-        pair: usize,
+        pair: PairRef,
         within: Option<Arm>,
         path: &str,
     ) -> Option<&Changes> {
-        self.bundles(pair, within).find_map(|bundle| self.changes_in(bundle, path))
+        pair.bundles_of(within).find_map(|bundle| self.changes_in(bundle, path))
     }
 
     fn changes_in(&self, bundle: Bundle, path: &str) -> Option<&Changes> {

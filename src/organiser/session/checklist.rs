@@ -7,16 +7,16 @@ use itertools::Itertools;
 
 use super::{Session, Unfinished};
 use crate::organiser::blinding::{Blinder, Options};
-use crate::organiser::key::{Case, Checklist};
+use crate::organiser::key::{CaseRef, Checklist};
 use crate::organiser::sources::About;
-use crate::organiser::study::{Arm, ByArm};
+use crate::organiser::study::{Arm, ByArm, CaseNumber};
 use crate::reviewer::Phase;
 
 impl Session {
     /// Freezes the verdicts. `planted` is the organiser's own list, by case number.
     pub fn open_checklist(
         &self,
-        planted: Option<BTreeMap<usize, Vec<String>>>,
+        planted: Option<BTreeMap<CaseNumber, Vec<String>>>,
         unfinished: Unfinished,
     ) -> Result<Checklist> {
         self.store.atomically(|| {
@@ -34,15 +34,16 @@ impl Session {
             );
             // The key comes first: without the phase, a list in it is only overwritten.
             self.key.save_checklist(&list)?;
-            let tasks = list.items.iter().filter_map(|(&case, items)| {
-                Some((self.index.cases[case].task?, items.as_slice()))
-            });
+            let tasks = list
+                .items
+                .iter()
+                .filter_map(|(&case, items)| Some((self.index.case(case).task?, items.as_slice())));
             self.store.open_checklist(tasks)?;
             Ok(list)
         })
     }
 
-    fn blind_list(&self, planted: Option<BTreeMap<usize, Vec<String>>>) -> Result<Checklist> {
+    fn blind_list(&self, planted: Option<BTreeMap<CaseNumber, Vec<String>>>) -> Result<Checklist> {
         let study = &self.index.study;
         let about = About {
             arms: study.arms.clone(),
@@ -53,25 +54,24 @@ impl Session {
         let options = Options { hide: study.hidden.clone(), ..Options::default() };
         let blinder = Blinder::new(&about, &options)?;
         let mut list = Checklist { planted: planted.is_some(), ..Checklist::default() };
-        let reviewed = self.index.cases.iter().enumerate().filter(|(_, case)| case.task.is_some());
-        for (number, case) in reviewed {
+        for case in self.index.reviewed_cases() {
             let (mut items, one_sided) = match &planted {
-                Some(planted) => (planted.get(&number).cloned().unwrap_or_default(), 0),
+                Some(planted) => (planted.get(&case.number).cloned().unwrap_or_default(), 0),
                 None => self.shared_assertions(case),
             };
             let telling = items.extract_if(.., |text| blinder.tells(&case.facts, text));
             list.left_out += one_sided + telling.count();
             if !items.is_empty() {
-                list.items.insert(number, items);
+                list.items.insert(case.number, items);
             }
         }
         Ok(list)
     }
 
     /// The assertions that both arms have, and the number that only one has.
-    fn shared_assertions(&self, case: &Case) -> (Vec<String>, usize) {
+    fn shared_assertions(&self, case: CaseRef) -> (Vec<String>, usize) {
         let graded = ByArm::from_fn(|arm| {
-            let runs = case.runs.iter().map(|&run| &self.index.runs[run].facts);
+            let runs = case.runs().map(|run| &run.record().facts);
             let grades = runs.filter(|run| run.arm == arm).flat_map(|run| &run.grades);
             grades.map(|grade| &grade.text).collect_vec()
         });

@@ -68,9 +68,8 @@ fn as_seen_by(reviewer: &ReviewerName, session: &Session, mut verdict: Located) 
         .find(name.as_ref().and_then(Value::as_str).unwrap_or_default())?;
     let pair = session
         .index
-        .pairs
-        .iter()
-        .find(|pair| pair.case == case)
+        .pairs()
+        .find(|pair| pair.case == case.number)
         .context("a demo case has no pair")?;
     let seat = session.store.seats(reviewer)?.into_iter().find(|seat| seat.pair == pair.id);
     let left = pair.arm_of(seat.context("a demo pair has no reviewer")?.left).to_string();

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Session;
 use crate::organiser::blinding::assign;
-use crate::organiser::study::Arm;
+use crate::organiser::study::{Arm, PairNumber};
 use crate::reviewer::{Phase, Reviewer, Role, Side, Standing};
 
 impl Session {
@@ -28,13 +28,13 @@ impl Session {
                 reviewer = known.clone();
             }
             let pairs = match reviewer.role {
-                Role::Reviewer => (0..self.index.pairs.len()).collect(),
+                Role::Reviewer => (0..self.index.pairs().len()).collect(),
                 Role::TieBreaker => self.splits(&team, &reviewer)?,
             };
             if pairs.is_empty() {
                 return Ok(0);
             }
-            let seat = |(pair, left): (usize, Arm)| self.index.pairs[pair].seat(left);
+            let seat = |(pair, left): (usize, Arm)| self.index.pair(PairNumber(pair)).seat(left);
             let seats = assign::alone(pairs, &mut rand::rng()).into_iter().map(seat).collect_vec();
             self.store.seat(&reviewer, &seats)?;
             self.key.log(&format!("invite {} as {}", reviewer.name, reviewer.role))?;
@@ -59,7 +59,7 @@ impl Session {
             is_regular(revision.reviewer).then_some((revision.pair, (winner, left)))
         });
         let verdicts = verdicts.into_group_map();
-        let splits = self.index.pairs.iter().positions(|pair| {
+        let splits = self.index.pairs().positions(|pair| {
             let arm =
                 |&(winner, left): &(Option<Side>, _)| winner.map(|side| pair.arm_of(left).on(side));
             let is_seated = lefts.contains_key(&(tie_breaker.name.clone(), pair.id.clone()));

@@ -6,10 +6,12 @@ mod arm;
 mod blinded;
 mod case;
 mod cut;
+mod number;
 mod warning;
 
 pub use arm::{Arm, ByArm};
 pub use blinded::{BlindCase, BlindRun, Scrubbed, Withheld};
 pub use case::{CaseFacts, Cost, Grade, RunFacts};
 pub use cut::{Cut, Cuts};
+pub use number::{CaseNumber, PairNumber, RunNumber};
 pub use warning::Warning;

@@ -22,7 +22,7 @@ use matching::{Listed, Matcher};
 
 use crate::organiser::assertions::{Assertion, AssertionId, Saved};
 use crate::organiser::results::Results;
-use crate::organiser::study::CaseFacts;
+use crate::organiser::study::{CaseFacts, CaseNumber};
 
 /// A kind of file that lists eval cases.
 trait Target {
@@ -74,9 +74,11 @@ impl Plan {
         });
         let path = to.or(found).unwrap_or_else(|| results.location.0.join("assertions.jsonl"));
         let finder = results.index.case_finder();
-        let map: Vec<_> =
-            map.iter().map(|it| finder.find(&it.case).map(|case| (case, &*it.id))).try_collect()?;
-        let cases = results.index.cases.iter().map(|case| &case.facts).collect_vec();
+        let map: Vec<_> = map
+            .iter()
+            .map(|it| finder.find(&it.case).map(|case| (case.number, &*it.id)))
+            .try_collect()?;
+        let cases = results.index.cases().map(|case| &case.record().facts).collect_vec();
         let planned = Self::of(&path, &results.location.name(), &cases, assertions, &map);
         planned.with_context(|| path.display().to_string())
     }
@@ -86,7 +88,7 @@ impl Plan {
         session: &str,
         cases: &[&CaseFacts],
         assertions: &[Saved],
-        map: &[(usize, &str)],
+        map: &[(CaseNumber, &str)],
     ) -> Result<Self> {
         let mut plan = Self::default();
         let target: Box<dyn Target> = match &*extension(path) {
@@ -109,7 +111,8 @@ impl Plan {
             if own.is_empty() {
                 continue;
             }
-            let mapped = map.iter().find(|(case, _)| *case == number).map(|(_, id)| *id);
+            let mapped =
+                map.iter().find(|(case, _)| *case == CaseNumber(number)).map(|(_, id)| *id);
             let case = match matcher.find(facts, mapped) {
                 Err(_) if target.is_one_case() && mapped.is_none() => continue,
                 found => found?,

@@ -28,7 +28,7 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 /// Writes to the case "c", whose id is 2 and whose prompt is "Two"; then checks that again is nothing.
-fn write(path: &Path, assertion: &Assertion, map: &[(usize, &str)]) -> Result<()> {
+fn write(path: &Path, assertion: &Assertion, map: &[(CaseNumber, &str)]) -> Result<()> {
     let case = CaseFacts {
         id: "c".to_owned(),
         source_id: Some("2".to_owned()),
@@ -95,7 +95,12 @@ fn a_case_is_found_by_id_and_prompt_else_a_unique_prompt_else_a_mapping() {
             .to_string()
             .contains("--map c=ID, with one of:\n  2 or #1  Reused")
     );
-    write(&folder(&[("evals.json", reused)]).path().join("evals.json"), &new, &[(0, "2")]).unwrap();
+    write(
+        &folder(&[("evals.json", reused)]).path().join("evals.json"),
+        &new,
+        &[(CaseNumber(0), "2")],
+    )
+    .unwrap();
 }
 
 #[test]

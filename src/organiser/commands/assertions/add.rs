@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Result<()> {
     let pattern = pattern.transpose()?;
     let results = Results::load(args.session.find()?)?;
     let finder = results.index.case_finder();
-    let id = |name: &String| anyhow::Ok(results.index.cases[finder.find(name)?].facts.id.clone());
+    let id = |name: &String| anyhow::Ok(finder.find(name)?.id().to_owned());
     let cases: Cases = args.cases.iter().map(id).try_collect()?;
     let assertion = Assertion {
         wording: args.text.trim().to_owned(),
@@ -85,8 +85,8 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn replaced(results: &Results, cases: &Cases, text: &str) -> Result<String> {
-    let own = results.index.cases.iter().filter(|case| cases.include(&case.facts.id));
-    let present = own.flat_map(|case| &case.facts.assertions).unique().collect_vec();
+    let own = results.index.cases().filter(|case| cases.include(case.id()));
+    let present = own.flat_map(|case| &case.record().facts.assertions).unique().collect_vec();
     let exact = present.iter().find(|present| **present == text);
     let alike =
         present.iter().filter(|present| present.to_lowercase().contains(&text.to_lowercase()));

@@ -9,6 +9,7 @@ use crate::organiser::judge::{self, Limits, Question, Runner};
 use crate::organiser::key::Marker;
 use crate::organiser::report::Tested;
 use crate::organiser::results::Results;
+use crate::organiser::study::RunNumber;
 use crate::reviewer::commands::NamedSession;
 use crate::terminal::console;
 
@@ -36,13 +37,13 @@ pub fn run(args: Args) -> Result<()> {
         "there is no assertion without a pattern; `assertions list` tests the others"
     );
     let (stored, runner) = (StoredRuns::load(&results)?, Runner::new(args.command, args.limits));
-    let case_of = |run: usize| &index.cases[index.runs[run].case].facts;
+    let case_of = |run| &index.run(run).case().record().facts;
     for saved in worded {
         let runs = stored
             .readable()
             .filter(|&run| saved.assertion.cases.include(&case_of(run).id))
             .collect_vec();
-        let question = |&run: &usize| Question {
+        let question = |&run: &RunNumber| Question {
             assertion: &saved.assertion.wording,
             task: &case_of(run).prompt,
             files: stored.files(run),
@@ -59,7 +60,7 @@ pub fn run(args: Args) -> Result<()> {
         let mut remarks = differing
             .map(|(&run, &passed)| {
                 let (yours, its) = if passed { ("pass", "fail") } else { ("fail", "pass") };
-                let facts = &index.runs[run].facts;
+                let facts = &index.run(run).record().facts;
                 let name = format!(
                     "{}, {} run {}",
                     case_of(run).id,

@@ -11,6 +11,7 @@ use super::editor_view::Areas;
 use crate::organiser::assertions::{Assertion, Cases, Hit, Kind, Pattern, PatternError};
 use crate::organiser::findings::{BackTest, StoredRuns};
 use crate::organiser::results::Results;
+use crate::organiser::study::{CaseNumber, RunNumber};
 use crate::terminal::action::{Action, Field, Move, Way};
 use crate::terminal::bindings as keys;
 use crate::terminal::keys::Group;
@@ -29,7 +30,7 @@ pub struct Editor<'a> {
     pub results: &'a Results,
     pub runs: Rc<StoredRuns>,
     /// The runs that the finding was cited against.
-    pub cited: BTreeSet<usize>,
+    pub cited: BTreeSet<RunNumber>,
     /// Holds the wording, the cases and what it replaces. The pattern may not be valid yet.
     pub draft: Assertion,
     /// `None` is wording alone.
@@ -42,7 +43,7 @@ pub struct Editor<'a> {
     /// The cases to go back to from "all".
     narrow: Cases,
     /// The runs of the chosen cases, the cited ones first.
-    pub listed: Vec<usize>,
+    pub listed: Vec<RunNumber>,
     pub list: Picker,
     /// In the chosen run: its matches, and the match or else the file in view.
     pub hits: Vec<Hit>,
@@ -64,19 +65,16 @@ impl<'a> Editor<'a> {
     pub fn new(
         results: &'a Results,
         runs: Rc<StoredRuns>,
-        cited: BTreeSet<usize>,
+        cited: BTreeSet<RunNumber>,
         draft: Assertion,
-        marks: BTreeMap<usize, bool>,
+        marks: BTreeMap<RunNumber, bool>,
     ) -> Self {
         let (pattern, index) = (draft.pattern.as_ref(), &results.index);
         let mut editor = Self {
             kind: pattern.map(Pattern::kind),
             value: pattern.map(Pattern::value).unwrap_or_default().to_owned(),
             files: pattern.and_then(Pattern::files).unwrap_or_default().to_owned(),
-            narrow: cited
-                .iter()
-                .map(|&run| index.cases[index.runs[run].case].facts.id.clone())
-                .collect(),
+            narrow: cited.iter().map(|&run| index.run(run).case().id().to_owned()).collect(),
             results,
             runs,
             cited,
@@ -113,11 +111,11 @@ impl<'a> Editor<'a> {
         self.tested.as_ref().map_or(Ok(&self.marks), |tested| tested.as_ref().map(|(_, test)| test))
     }
 
-    pub fn case_of(&self, run: usize) -> &'a str {
-        &self.results.index.cases[self.results.index.runs[run].case].facts.id
+    pub fn case_of(&self, run: RunNumber) -> &'a str {
+        self.results.index.run(run).case().id()
     }
 
-    pub fn hits_in(&self, run: usize) -> Vec<Hit> {
+    pub fn hits_in(&self, run: RunNumber) -> Vec<Hit> {
         let hits =
             self.pattern().into_iter().flat_map(|pattern| pattern.hits(self.runs.files(run)));
         hits.map_while(Result::ok).take(MOST_HITS).collect()
@@ -201,7 +199,9 @@ impl<'a> Editor<'a> {
         match (&mut self.focus, action) {
             (Focus::Runs, _) => self.browse(action)?,
             (Focus::Cases(list), Action::Move(step)) => list.go(step),
-            (&mut Focus::Cases(list), Action::Select) => self.toggle_case(list.chosen)?,
+            (&mut Focus::Cases(list), Action::Select) => {
+                self.toggle_case(CaseNumber(list.chosen))?
+            }
             _ => {
                 if let (Focus::Field(field, _, before), Action::Back) =
                     (std::mem::replace(&mut self.focus, Focus::Runs), action)
@@ -231,8 +231,8 @@ impl<'a> Editor<'a> {
             }
             Action::Cases => {
                 self.focus = Focus::Cases(Picker::new(
-                    run.map_or(0, |run| self.results.index.runs[run].case),
-                    self.results.index.cases.len(),
+                    run.map_or(0, |run| self.results.index.run(run).case.0),
+                    self.results.index.cases().len(),
                 ))
             }
             Action::Widen if self.draft.cases == Cases::All => self.set_cases(self.narrow.clone()),
@@ -267,11 +267,13 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    fn toggle_case(&mut self, toggled: usize) -> Result<()> {
-        let ids = self.results.index.cases.iter().map(|case| &case.facts.id).enumerate();
-        let kept = ids
-            .filter(|(case, id)| self.draft.cases.include(id) != (*case == toggled))
-            .map(|(_, id)| id.clone())
+    fn toggle_case(&mut self, toggled: CaseNumber) -> Result<()> {
+        let kept = self
+            .results
+            .index
+            .cases()
+            .filter(|case| self.draft.cases.include(case.id()) != (case.number == toggled))
+            .map(|case| case.id().to_owned())
             .collect_vec();
         ensure!(!kept.is_empty(), "an assertion needs at least one case");
         self.set_cases(kept.into_iter().collect());

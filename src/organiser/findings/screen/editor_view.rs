@@ -8,6 +8,7 @@ use super::editor::{Editor, Focus, MOST_HITS};
 use crate::base::words::{clip, count};
 use crate::organiser::assertions::{Cases, FITTED, Score, Tally};
 use crate::organiser::findings::BackTest;
+use crate::organiser::study::{CaseNumber, RunNumber};
 use crate::terminal::action::Field;
 use crate::terminal::pane::Marks;
 use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
@@ -172,7 +173,7 @@ impl Editor<'_> {
                 draw_panel("Cases", true, popup(list.length, form.union(runs)), buffer),
                 buffer,
                 |case| {
-                    let facts = &self.results.index.cases[case].facts;
+                    let facts = &self.results.index.case(CaseNumber(case)).record().facts;
                     let mark = if self.draft.cases.include(&facts.id) { 'x' } else { ' ' };
                     Line::from(vec![
                         span(format_args!("[{mark}] {}  ", facts.id), PLAIN),
@@ -183,8 +184,8 @@ impl Editor<'_> {
         }
     }
 
-    fn run_line(&self, run: usize) -> Line<'static> {
-        let facts = &self.results.index.runs[run].facts;
+    fn run_line(&self, run: RunNumber) -> Line<'static> {
+        let facts = &self.results.index.run(run).record().facts;
         let outcome = match self.outcomes().ok().and_then(|test| test.0.get(&run)) {
             Some(true) => span("pass ", PLAIN),
             Some(false) => span("FAIL ", STRONG),

@@ -176,7 +176,8 @@ impl<'a> Findings<'a> {
             }
             Action::Draft => self.edit(None)?,
             Action::Replace => {
-                let cases = self.finding().cited(results).map(|flaw| results.case_of(flaw.pair));
+                let cases =
+                    self.finding().cited(results).map(|flaw| results.pair_of(flaw).case().record());
                 let present =
                     cases.flat_map(|case| &case.facts.assertions).unique().cloned().collect_vec();
                 ensure!(!present.is_empty(), "these cases have no assertion to replace");

@@ -138,7 +138,7 @@ impl Findings<'_> {
             let whose = self.flaw().within.map_or("task", |arm| &self.results.arms()[arm]);
             let title = format!(
                 "{} · {whose} · {}",
-                self.results.case_of(self.flaw().pair).facts.id,
+                self.results.pair_of(self.flaw()).case().id(),
                 quote.path
             );
             let marks = Marks {
@@ -216,16 +216,11 @@ impl Findings<'_> {
 
     /// Those of the case in view, with the grades of the runs that were cited in it.
     pub(super) fn assertion_lines(&self) -> Vec<String> {
-        let case = self.results.case_of(self.flaw().pair);
+        let case = self.results.pair_of(self.flaw()).case();
         let at_fault = self.finding().runs_at_fault(self.results);
-        let runs = case
-            .runs
-            .iter()
-            .filter(|run| at_fault.contains(run))
-            .map(|&run| &self.results.index.runs[run].facts)
-            .collect_vec();
+        let runs = case.runs().filter(|run| at_fault.contains(&run.number)).collect_vec();
         let describe = |text: &String| {
-            let grades = runs.iter().filter_map(|run| run.grade(text)).collect_vec();
+            let grades = runs.iter().filter_map(|run| run.facts.grade(text)).collect_vec();
             let outcome = match grades.iter().filter(|&&passed| !passed).count() {
                 _ if grades.is_empty() => "ungraded".to_owned(),
                 0 => format!("pass {0}/{0}", grades.len()),

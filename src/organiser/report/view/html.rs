@@ -6,6 +6,7 @@ use minijinja::Environment;
 use serde::Serialize;
 
 use crate::base::document::Document;
+use crate::organiser::key::PairRef;
 use crate::organiser::report::page::Page;
 use crate::organiser::results::{Flaw, Outcome, Results};
 use crate::organiser::study::Arm;
@@ -73,9 +74,10 @@ struct Piece {
 pub fn html(page: &Page, results: &Results) -> Result<String> {
     // Those that went against the treatment, or had a serious flaw, are the ones to read.
     let sample = results.sample();
-    let order = (0..results.reviews.len()).sorted_by_cached_key(|&pair| {
-        let score =
-            sample.0[pair].score(Arm::Treatment).map_or(u32::MAX, |score| (score * 100.0) as u32);
+    let order = results.index.pairs().sorted_by_cached_key(|&pair| {
+        let score = sample.0[pair.number.0]
+            .score(Arm::Treatment)
+            .map_or(u32::MAX, |score| (score * 100.0) as u32);
         (score, !flaws_of(results, pair).any(|(_, flaw)| flaw.serious))
     });
     let (mut pairs, mut bytes) = (Vec::new(), 0);
@@ -88,7 +90,8 @@ pub fn html(page: &Page, results: &Results) -> Result<String> {
         }
         pairs.push(pair);
     }
-    let context = Context { page, pairs_left_out: results.reviews.len() - pairs.len(), pairs };
+    let context =
+        Context { page, pairs_left_out: results.index.pairs().len() - pairs.len(), pairs };
     // The name's ending is what turns escaping on.
     let template = include_str!("report.html");
     Ok(Environment::new().render_named_str(
@@ -99,22 +102,25 @@ pub fn html(page: &Page, results: &Results) -> Result<String> {
 }
 
 /// Each with a number that is its own in the whole page.
-fn flaws_of(results: &Results, pair: usize) -> impl Iterator<Item = (usize, &Flaw)> {
-    let verdicts = results.reviews[pair].iter().filter_map(|review| review.verdict());
+fn flaws_of<'a>(
+    results: &'a Results,
+    pair: PairRef,
+) -> impl Iterator<Item = (usize, &'a Flaw)> + use<'a> {
+    let verdicts = results.reviews(pair.number).iter().filter_map(|review| review.verdict());
     verdicts
         .flat_map(|verdict| verdict.flaws.clone())
         .map(|place| (place + 1, &results.flaws[place]))
 }
 
 impl Pair {
-    fn new(results: &Results, pair: usize) -> Result<Self> {
+    fn new(results: &Results, pair: PairRef) -> Result<Self> {
         let files = |within: Option<Arm>| -> Result<Vec<File>> {
             let cited = |path: &str| {
                 let here =
                     |(_, flaw): &(_, &Flaw)| flaw.within == within && flaw.quote.path() == path;
                 flaws_of(results, pair).filter(here).collect_vec()
             };
-            let documents = results.bundles(pair, within).map(|bundle| results.store.files(bundle));
+            let documents = pair.bundles_of(within).map(|bundle| results.store.files(bundle));
             let documents: Vec<_> = documents.flatten_ok().try_collect()?;
             // Of a task's files, only the prompt and what was quoted.
             let shown = documents.iter().enumerate().filter(|(place, it)| {
@@ -147,19 +153,20 @@ impl Pair {
                 arm: shown(&format!(
                     "{} ({arm}), run {}",
                     results.arms()[arm],
-                    results.run_of(pair, arm).facts.label
+                    pair.run(arm).facts.label
                 )),
                 files: files(Some(arm))?,
             })
         };
-        let votes = results.reviews[pair]
+        let votes = results
+            .reviews(pair.number)
             .iter()
             .map(|it| it.verdict().map_or("skipped", |it| results.name_vote(it.vote)));
         Ok(Self {
-            case: shown(&results.case_of(pair).facts.id),
+            case: shown(pair.case().id()),
             votes: shown(&votes.format(", ").to_string()),
             task: files(None)?,
-            reviews: results.reviews[pair].iter().map(review).collect(),
+            reviews: results.reviews(pair.number).iter().map(review).collect(),
             outputs: Arm::BOTH.into_iter().map(output).try_collect()?,
         })
     }
