@@ -1,6 +1,18 @@
 //! One file of an output or of a task. Both halves of the blind use it.
 
+#![allow(dead_code)]
+
+mod converted;
+
 use std::borrow::Cow;
+
+#[allow(unused_imports)]
+pub use converted::{Converted, Failure, Gap, View};
+
+use crate::base::words::list;
+
+/// Added to the path of a page or a notebook, it names the text extracted from that source.
+const TEXT_SUFFIX: &str = " (text)";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Document {
@@ -17,6 +29,7 @@ pub enum Content {
         media_type: String,
         size: u64,
     },
+    Converted(Box<Converted>),
 }
 
 impl Document {
@@ -40,27 +53,100 @@ impl Document {
             Content::Binary { media_type, size } => {
                 (&self.path, Some(media_type), Some(*size), None)
             }
+            Content::Converted(file) => {
+                (&self.path, Some(&file.media_type), Some(file.size), self.text())
+            }
         }
     }
 
     /// Its text or, for a file that has none, a line that says what it is.
     pub fn readable(&self) -> Cow<'_, str> {
-        match &self.content {
-            Content::Text(text) => text.into(),
-            Content::Binary { media_type, size } => {
+        match (self.text(), self.binary_type()) {
+            (None, Some((media_type, size))) => {
                 format!("[not text: {media_type}, {size} bytes]").into()
             }
+            (text, _) => text.unwrap_or_default().into(),
         }
     }
 
+    /// Whether it has text that is not blank.
     pub fn is_readable(&self) -> bool {
         self.text().is_some_and(|text| !text.trim().is_empty())
     }
 
+    /// Whether there is something to judge: text, a picture, or a deliverable that is broken.
+    pub fn is_reviewable(&self) -> bool {
+        self.is_readable() || self.converted().is_some()
+    }
+
+    /// The text as it was written, or as it was extracted.
     pub fn text(&self) -> Option<&str> {
         match &self.content {
             Content::Text(text) => Some(text),
+            Content::Converted(file) if let View::Text(text) = &file.view => Some(text),
+            Content::Binary { .. } | Content::Converted(_) => None,
+        }
+    }
+
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        match &mut self.content {
+            Content::Text(text) => Some(text),
+            Content::Converted(file) => match &mut file.view {
+                View::Text(text) => Some(text),
+                View::Picture | View::Nothing => None,
+            },
             Content::Binary { .. } => None,
         }
+    }
+
+    pub fn converted(&self) -> Option<&Converted> {
+        match &self.content {
+            Content::Converted(file) => Some(file),
+            Content::Text(_) | Content::Binary { .. } => None,
+        }
+    }
+
+    /// The media type and size of a file that is not plain text.
+    pub fn binary_type(&self) -> Option<(&str, u64)> {
+        match &self.content {
+            Content::Text(_) => None,
+            Content::Binary { media_type, size } => Some((media_type, *size)),
+            Content::Converted(file) => Some((&file.media_type, file.size)),
+        }
+    }
+
+    /// Whether its text came from a converter. Such text is prose, whatever the path's extension.
+    pub fn is_extracted(&self) -> bool {
+        self.converted().is_some() && self.text().is_some()
+    }
+
+    /// For the text extracted from a page or a notebook, the path of that source, which stands
+    /// beside it in the same output.
+    pub fn source_path(&self) -> Option<&str> {
+        if self.is_extracted() { self.path.strip_suffix(TEXT_SUFFIX) } else { None }
+    }
+
+    /// The media type and bytes of a picture, without its metadata.
+    pub fn picture(&self) -> Option<(&str, &[u8])> {
+        let file = self.converted().filter(|file| file.view == View::Picture)?;
+        Some((&file.media_type, file.copy.as_deref()?))
+    }
+
+    /// Why a file that should have been converted was not.
+    pub fn failure(&self) -> Option<Failure> {
+        self.converted()?.gaps.iter().find_map(|gap| match gap {
+            Gap::Whole(failure) => Some(*failure),
+            _ => None,
+        })
+    }
+
+    /// What a reviewer or a judge must know of how a converted file is shown.
+    pub fn notice(&self) -> Option<String> {
+        let file = self.converted()?;
+        Some(match file.view {
+            View::Text(_) => format!("Extracted text. Not shown: {}.", list(&file.gaps)),
+            View::Picture => "Text inside a picture has not been blinded.".to_owned(),
+            View::Nothing => format!("Not shown: {}.", list(&file.gaps)),
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::base::document::{Content, Document};
+use crate::base::document::Document;
 
 /// The text, unchanged, between a BEGIN and an END line.
 ///
@@ -14,14 +14,22 @@ pub fn fence(label: &str, text: &str) -> String {
 
 /// Every file, each under its name, inside one fence.
 pub fn fence_files(label: &str, files: &[Document]) -> String {
-    let show = |file: &Document| match &file.content {
-        Content::Text(text) => fence(&format!("file {:?}", file.path), text),
-        Content::Binary { media_type, size } => {
-            let path = &file.path;
-            format!("File {path:?} is not shown: {media_type}, {size} bytes.")
+    fence(label, &files.iter().map(fence_file).collect::<Vec<_>>().join("\n"))
+}
+
+fn fence_file(file: &Document) -> String {
+    let path = &file.path;
+    match (file.text(), file.notice()) {
+        (Some(text), None) => fence(&format!("file {path:?}"), text),
+        (Some(text), Some(notice)) => {
+            format!("File {path:?}: {notice}\n{}", fence(&format!("file {path:?}"), text))
         }
-    };
-    fence(label, &files.iter().map(show).collect::<Vec<_>>().join("\n"))
+        (None, _) => {
+            let (media_type, size) = file.binary_type().unwrap_or_default();
+            let reason = file.failure().map(|failure| format!("; {failure}")).unwrap_or_default();
+            format!("File {path:?} is not shown: {media_type}, {size} bytes{reason}.")
+        }
+    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::NamedSession;
-use crate::base::document::{Content, Document};
+use crate::base::document::Document;
 use crate::reviewer::{PairId, ReviewerName, State};
 use crate::terminal::console;
 
@@ -48,10 +48,7 @@ struct Assertion<'a> {
 
 fn files(documents: &[Document]) -> Vec<File<'_>> {
     fn file(document: &Document) -> File<'_> {
-        let (media_type, size) = match &document.content {
-            Content::Text(_) => (None, None),
-            Content::Binary { media_type, size } => (Some(media_type.as_str()), Some(*size)),
-        };
+        let (media_type, size) = document.binary_type().unzip();
         File { path: &document.path, text: document.readable(), media_type, size }
     }
     documents.iter().map(file).collect()
