@@ -6,6 +6,7 @@ mod group;
 mod recheck;
 pub mod screen;
 mod stored_runs;
+mod tested;
 
 use std::collections::BTreeSet;
 
@@ -14,6 +15,7 @@ use itertools::Itertools;
 pub use recheck::{Recheck, recheck};
 use serde::{Deserialize, Serialize};
 pub use stored_runs::{BackTest, StoredRuns};
+pub use tested::{Tested, test_all};
 
 use crate::organiser::assertions::AssertionId;
 use crate::organiser::results::{Flaw, Results};

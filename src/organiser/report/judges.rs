@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::VOTES;
-use super::assertions::Checklist;
+use super::checklist::Checklist;
 use crate::organiser::judge::GRADERS;
 use crate::organiser::key::PairRef;
 use crate::organiser::results::Results;

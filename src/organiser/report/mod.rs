@@ -1,8 +1,9 @@
 //! One report value, and its views: text, Markdown, HTML and JSON.
 
 mod agree;
-mod assertions;
+mod checklist;
 mod export;
+pub mod figures;
 mod judges;
 mod ledgers;
 mod page;
@@ -14,8 +15,7 @@ use std::collections::BTreeMap;
 
 pub use agree::{Columns, Labels};
 use anyhow::Result;
-use assertions::Checklist;
-pub use assertions::{Tested, test_all};
+use checklist::Checklist;
 pub use export::Export;
 use itertools::Itertools;
 use judges::JudgeReport;
@@ -25,7 +25,7 @@ use preference::{CaseResult, Faults, Preference, Skips};
 use serde::Serialize;
 pub use view::html;
 
-use crate::organiser::findings::{Board, Digest};
+use crate::organiser::findings::{Board, Digest, Tested, test_all};
 use crate::organiser::results::{Results, SetAside};
 use crate::organiser::stats::{
     Agreement, Blind, LengthEffect, Position, Rate, Sample, Threshold, Vote,

@@ -3,8 +3,8 @@ use itertools::Itertools;
 
 use crate::base::exit::Usage;
 use crate::organiser::assertions::{Assertion, Cases, FITTED, Kind, Pattern, Saved};
-use crate::organiser::findings::{BackTest, StoredRuns};
-use crate::organiser::report::Tested;
+use crate::organiser::findings::{BackTest, StoredRuns, Tested};
+
 use crate::organiser::results::Results;
 use crate::reviewer::commands::NamedSession;
 use crate::terminal::console;

@@ -2,7 +2,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use crate::organiser::assertions::FITTED;
-use crate::organiser::report::{Tested, test_all};
+use crate::organiser::findings::{Tested, test_all};
 use crate::organiser::results::Results;
 use crate::reviewer::commands::AnySession;
 use crate::terminal::console;

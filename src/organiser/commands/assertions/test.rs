@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use crate::organiser::assertions::FITTED;
-use crate::organiser::findings::{BackTest, StoredRuns};
+use crate::organiser::findings::{BackTest, StoredRuns, Tested};
 use crate::organiser::judge::{self, Limits, Question, Runner};
 use crate::organiser::key::Marker;
-use crate::organiser::report::Tested;
+
 use crate::organiser::results::Results;
 use crate::organiser::study::RunNumber;
 use crate::reviewer::commands::NamedSession;

@@ -1,10 +1,10 @@
 //! Whether a judge can stand in for the reviewers.
 
-use super::figures::{percent, rate};
 use super::reviewers::position;
 use crate::base::words::{clip, count, list};
 use crate::organiser::judge::GRADERS;
 use crate::organiser::report::Report;
+use crate::organiser::report::figures::{percent, rate};
 use crate::organiser::report::judges::JudgeReport;
 use crate::organiser::report::page::{Entry, Extent, Row, Section};
 use crate::organiser::stats::{Gate, Threshold};

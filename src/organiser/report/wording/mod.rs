@@ -1,11 +1,10 @@
 //! The report in words, conclusion first.
 
-mod figures;
 mod judges;
 mod reviewers;
 mod source;
 
-use figures::{MISSING, maybe, p_value, percent, rate};
+use super::figures::{MISSING, maybe, p_value, percent, rate};
 
 use super::page::{Bar, Entry, Extent, Line, Page, Row, Section};
 use super::preference::CaseResult;

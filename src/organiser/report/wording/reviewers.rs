@@ -1,8 +1,8 @@
 //! How far the reviewers agree, and the checks on how they decided.
 
-use super::figures::{MISSING, index, maybe, p_value, percent, rate};
 use crate::base::words::{clip, count, list};
 use crate::organiser::report::Report;
+use crate::organiser::report::figures::{MISSING, index, maybe, p_value, percent, rate};
 use crate::organiser::report::page::{Extent, Row, Section};
 use crate::organiser::stats::{Agreement, BlindState, Position};
 

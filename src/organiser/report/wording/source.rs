@@ -1,8 +1,8 @@
 //! The two ledgers, the source's assertions, and what was left out.
 
-use super::figures::{MISSING, amount, change, maybe, p_value, percent, points};
 use crate::base::words::{clip, count, list};
 use crate::organiser::report::Report;
+use crate::organiser::report::figures::{MISSING, amount, change, maybe, p_value, percent, points};
 use crate::organiser::report::page::{Entry, Extent, Row, Section};
 use crate::organiser::study::{Arm, ByArm};
 
