@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use itertools::Itertools;
 
-use crate::base::input::Table;
 use crate::organiser::report::{Columns, Labels};
 use crate::organiser::stats::Threshold;
 use crate::terminal::console;
@@ -12,8 +10,15 @@ use crate::terminal::console;
 pub struct Args {
     /// A table with a row an item and a column a rater
     file: PathBuf,
-    #[command(flatten)]
-    columns: Columns,
+    /// The columns that people labelled
+    #[arg(long, required = true, value_name = "A,B", value_delimiter = ',')]
+    humans: Vec<String>,
+    /// The columns that judges labelled
+    #[arg(long, value_name = "X,Y", value_delimiter = ',')]
+    judges: Vec<String>,
+    /// The column that says which rows are of one case; without it, each row is a case
+    #[arg(long, value_name = "COLUMN")]
+    case: Option<String>,
     /// The agreement that a judge must be shown to reach
     #[arg(long, value_name = "SHARE", default_value = "0.85")]
     threshold: Threshold,
@@ -23,11 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let Columns { humans, judges, case } = &args.columns;
-    let names = humans.iter().chain(judges).chain(case).map(String::as_str).collect_vec();
-    let labels = Labels::new(&Table::read(&args.file, &names)?, &args.columns, args.threshold)?;
-    match args.json {
-        true => console::json(&labels),
-        false => console::print(labels.page().text()),
-    }
+    let columns = Columns { humans: args.humans, judges: args.judges, case: args.case };
+    let labels = Labels::read(&args.file, &columns, args.threshold)?;
+    if args.json { console::json(&labels) } else { console::print(labels.page().text()) }
 }

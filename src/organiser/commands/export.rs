@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::base::words::count;
-use crate::organiser::report::Export;
+use crate::organiser::report::export;
 use crate::organiser::results::Results;
 use crate::reviewer::commands::NamedSession;
 use crate::terminal::console;
@@ -12,10 +12,20 @@ pub struct Args {
     session: NamedSession,
     /// Which rows
     #[arg(value_enum)]
-    rows: Export,
+    rows: Subject,
     /// The form of the rows
     #[arg(long, value_enum, default_value = "csv")]
     format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Subject {
+    /// A row a verdict or skip
+    Verdicts,
+    /// A row a flaw and arm at fault
+    Flaws,
+    /// A row a graded run, which passes if it passed every assertion
+    Lift,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -26,12 +36,16 @@ enum Format {
 
 pub fn run(args: Args) -> Result<()> {
     let results = Results::load(args.session.find()?)?;
-    let rows = args.rows.rows(&results);
+    let rows = match args.rows {
+        Subject::Verdicts => export::verdicts(&results),
+        Subject::Flaws => export::flaws(&results),
+        Subject::Lift => export::lift(&results),
+    };
     if let Some(notice) = &results.index.study.notice {
         console::note(notice);
     }
     let runs = results.index.runs().len();
-    if args.rows == Export::Lift && rows.count() < runs {
+    if args.rows == Subject::Lift && rows.count() < runs {
         console::note(format_args!(
             "Left out {} with no grade.",
             count(runs - rows.count(), "run")

@@ -1,6 +1,7 @@
 //! The agreement and judge figures for labels that were collected elsewhere.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -11,16 +12,11 @@ use crate::base::input::{Column, Row, Table, fold, parse_flag};
 use crate::organiser::stats::{Agreement, Answer, Confusion, Item, Matching, Threshold, Vote};
 
 /// Which columns of a table are what.
-#[derive(Debug, clap::Args)]
+#[derive(Debug)]
 pub struct Columns {
-    /// The columns that people labelled
-    #[arg(long, required = true, value_name = "A,B", value_delimiter = ',')]
     pub humans: Vec<String>,
-    /// The columns that judges labelled
-    #[arg(long, value_name = "X,Y", value_delimiter = ',')]
     pub judges: Vec<String>,
-    /// The column that says which rows are of one case; without it, each row is a case
-    #[arg(long, value_name = "COLUMN")]
+    /// Rows with the same value here are of one case. Without it, each row is a case.
     pub case: Option<String>,
 }
 
@@ -34,7 +30,13 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn new(table: &Table, columns: &Columns, threshold: Threshold) -> Result<Self> {
+    pub fn read(path: &Path, columns: &Columns, threshold: Threshold) -> Result<Self> {
+        let names = columns.humans.iter().chain(&columns.judges).chain(&columns.case);
+        let table = Table::read(path, &names.map(String::as_str).collect_vec())?;
+        Self::new(&table, columns, threshold)
+    }
+
+    fn new(table: &Table, columns: &Columns, threshold: Threshold) -> Result<Self> {
         let find = |names: &[String]| {
             names.iter().map(|name| table.require(name)).collect::<Result<Vec<_>>>()
         };
@@ -74,8 +76,8 @@ impl Labels {
             let said = || table.rows().map(|row| label(row, column));
             // A word that no person used is an answer that could not be read, unless it is a grade.
             let answer = |label: String| {
-                let other_grade =
-                    passed(&label).filter(|_| graded.is_some()).map(|_| Vote::For(winners.len()));
+                let is_grade = graded.is_some() && passed(&label).is_some();
+                let other_grade = is_grade.then_some(Vote::For(winners.len()));
                 vote(&label).or(other_grade).map_or(Answer::Unreadable, Answer::Vote)
             };
             let grade = |label: String| {
@@ -108,7 +110,7 @@ fn label(row: Row, column: Column) -> Option<String> {
 
 /// Numbers and single letters may as well name outputs, so only words are grades.
 fn passed(label: &str) -> Option<bool> {
-    parse_flag(label).filter(|_| label.len() > 1)
+    if label.len() > 1 { parse_flag(label) } else { None }
 }
 
 fn as_grades(items: &[Item<usize>], flags: &[bool]) -> Vec<Item<bool>> {

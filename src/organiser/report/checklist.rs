@@ -1,5 +1,6 @@
 //! The checklist pass: what reviewers marked, and how the source's graders compare.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -34,7 +35,10 @@ pub struct Misgraded {
 
 impl Checklist {
     pub fn new(results: &Results, threshold: Threshold) -> Option<Self> {
-        let list = results.checklist.as_ref().filter(|_| !results.marks.is_empty())?;
+        let list = results.checklist.as_ref()?;
+        if results.marks.is_empty() {
+            return None;
+        }
         let mut votes = BTreeMap::<_, Vec<_>>::new();
         for mark in &results.marks {
             let vote = mark.passed.map(|passed| (mark.reviewer, Vote::For(passed)));
@@ -49,7 +53,8 @@ impl Checklist {
                 continue;
             };
             let item = Item { case: run.case.0, votes, tie_breaks: Vec::new() };
-            let grade = run.facts.grade(text).filter(|_| !list.planted);
+            // The source's graders never saw a planted list.
+            let grade = if list.planted { None } else { run.facts.grade(text) };
             if let Some(Vote::For(truth)) = item.majority(1) {
                 met.0[run.facts.arm].add(truth);
                 recall[run.facts.arm].add(run.case.0, f64::from(truth));
@@ -79,7 +84,7 @@ impl Checklist {
                 .then(|| Confusion::of(&items, grades, threshold)),
             graded_wrongly: wrong
                 .filter(|it| errors(it) > 0)
-                .sorted_by_key(|it| usize::MAX - errors(it))
+                .sorted_by_key(|it| Reverse(errors(it)))
                 .collect(),
         })
     }

@@ -8,32 +8,14 @@ use crate::organiser::results::{Outcome, Results};
 use crate::organiser::stats::Vote;
 use crate::organiser::study::Arm;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Export {
-    /// A row a verdict or skip
-    Verdicts,
-    /// A row a flaw and arm at fault
-    Flaws,
-    /// A row a graded run, which passes if it passed every assertion
-    Lift,
-}
-
 pub struct Rows {
     header: &'static [&'static str],
+    /// Each is an array with a cell for every name in the header.
     rows: Vec<Value>,
 }
 
-impl Export {
-    pub fn rows(self, results: &Results) -> Rows {
-        match self {
-            Self::Verdicts => verdicts(results),
-            Self::Flaws => flaws(results),
-            Self::Lift => lift(results),
-        }
-    }
-}
-
-fn verdicts(results: &Results) -> Rows {
+/// A row for each verdict or skip.
+pub fn verdicts(results: &Results) -> Rows {
     let reviews = results
         .index
         .pairs()
@@ -86,7 +68,8 @@ fn verdicts(results: &Results) -> Rows {
     }
 }
 
-fn flaws(results: &Results) -> Rows {
+/// A row for each flaw and arm at fault.
+pub fn flaws(results: &Results) -> Rows {
     let faults = results
         .flaws
         .iter()
@@ -130,7 +113,8 @@ fn flaws(results: &Results) -> Rows {
     }
 }
 
-fn lift(results: &Results) -> Rows {
+/// A row for each graded run.
+pub fn lift(results: &Results) -> Rows {
     let rows = results.index.runs().filter_map(|run| {
         let condition = if run.facts.arm == Arm::Treatment { "with" } else { "without" };
         let success = if run.facts.succeeded()? { "pass" } else { "fail" };

@@ -29,10 +29,10 @@ pub fn points(gap: Rate) -> String {
 }
 
 fn with_interval(rate: Rate, value: String, bound: impl Fn(f64) -> String) -> String {
-    match rate.has_enough_cases() {
-        true => format!("{value} ({} to {})", bound(rate.low), bound(rate.high)),
-        false => value,
+    if !rate.has_enough_cases() {
+        return value;
     }
+    format!("{value} ({} to {})", bound(rate.low), bound(rate.high))
 }
 
 pub fn p_value(p: f64) -> String {

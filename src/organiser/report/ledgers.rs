@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::organiser::assertions::{Reading, Score};
 use crate::organiser::key::RunRef;
 use crate::organiser::results::Results;
-use crate::organiser::stats::{Difference, Lean, Rate, Scores, mean};
+use crate::organiser::stats::{Difference, Lean, Rate, mean};
 use crate::organiser::study::{ByArm, RunFacts};
 
 type Figure = fn(&RunFacts) -> Option<f64>;
@@ -25,7 +25,7 @@ pub fn means<'a>(
 /// Over every run in the source, paired or not.
 fn overall(results: &Results, figure: Figure) -> Option<ByArm<Option<f64>>> {
     let means = means(results.index.runs(), figure);
-    means.treatment.or(means.baseline).map(|_| means)
+    (means.treatment.is_some() || means.baseline.is_some()).then_some(means)
 }
 
 /// For each case in which both arms have the figure.
@@ -59,10 +59,7 @@ pub struct Graded {
 
 impl Graders {
     pub fn new(results: &Results) -> Self {
-        let gaps = by_case(results, RunFacts::pass_rate).into_iter();
-        let gaps: Scores =
-            gaps.map(|rates| (1.0 + rates.treatment - rates.baseline) / 2.0).enumerate().collect();
-        let lift = Lean::of(&gaps);
+        let lift = Lean::of_pass_rates(&by_case(results, RunFacts::pass_rate));
         let runs = || results.index.runs().map(|run| &run.record().facts);
         let grades = || runs().flat_map(|run| run.grades.iter().map(|grade| (run.arm, grade)));
         let mut scores = HashMap::<_, (usize, Score)>::new();

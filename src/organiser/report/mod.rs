@@ -2,7 +2,7 @@
 
 mod agree;
 mod checklist;
-mod export;
+pub mod export;
 pub mod figures;
 mod judges;
 mod ledgers;
@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 pub use agree::{Columns, Labels};
 use anyhow::Result;
 use checklist::Checklist;
-pub use export::Export;
+
 use itertools::Itertools;
 use judges::JudgeReport;
 use ledgers::{Costs, Graders};

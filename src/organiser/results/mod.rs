@@ -26,7 +26,7 @@ pub struct Results {
     pub reviewers: Vec<Reviewer>,
     /// For each pair of the index, the decisions that count.
     reviews: Vec<Vec<Review>>,
-    /// Of every verdict that counts, in the order of their ids.
+    /// The flaws of every verdict that counts, in the order of their ids.
     pub flaws: Vec<Flaw>,
     pub marks: Vec<Mark>,
     pub checklist: Option<Checklist>,
@@ -57,7 +57,7 @@ pub struct Verdict {
     pub guess: Option<Vote<Arm>>,
     pub comment: String,
     pub unacceptable: ByArm<bool>,
-    /// Places in [`Results::flaws`].
+    /// Indices into [`Results::flaws`].
     pub flaws: Range<usize>,
 }
 
@@ -70,7 +70,7 @@ impl Review {
     }
 }
 
-/// A flaw's revision, and its place in it.
+/// The number of a flaw's revision, and the flaw's position in that revision.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FlawId(u32, usize);
 

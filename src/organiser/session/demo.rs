@@ -73,15 +73,14 @@ fn as_seen_by(reviewer: &ReviewerName, session: &Session, mut verdict: Located) 
         .context("a demo case has no pair")?;
     let seat = session.store.seats(reviewer)?.into_iter().find(|seat| seat.pair == pair.id);
     let left = pair.arm_of(seat.context("a demo pair has no reviewer")?.left).to_string();
-    let turn = |arm: &mut Value| {
-        *arm = if *arm == *left { Side::Left } else { Side::Right }.to_string().into()
+    let arm_to_side = |arm: &mut Value| {
+        let side = if *arm == *left { Side::Left } else { Side::Right };
+        *arm = side.to_string().into();
     };
-    turn(&mut verdict.value["choice"]);
-    verdict.value["flaws"]
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-        .for_each(|flaw| turn(&mut flaw["side"]));
+    arm_to_side(&mut verdict.value["choice"]);
+    for flaw in verdict.value["flaws"].as_array_mut().into_iter().flatten() {
+        arm_to_side(&mut flaw["side"]);
+    }
     verdict.value["pair"] = pair.id.to_string().into();
     Ok(verdict)
 }

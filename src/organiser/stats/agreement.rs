@@ -13,7 +13,7 @@ const LOPSIDED: f64 = 0.8;
 #[derive(Debug, Clone, Serialize)]
 pub struct Agreement {
     pub percent: Option<Rate>,
-    /// Krippendorff's, nominal.
+    /// Krippendorff's alpha for nominal labels.
     pub alpha: Option<Rate>,
     pub kappa: Vec<Kappa>,
     /// Items with two or more labels: the only ones counted here.
@@ -33,7 +33,7 @@ pub enum Undefined {
     OneLabelInUse,
 }
 
-/// Cohen's, for two raters on the items that they share.
+/// Cohen's kappa, for two raters on the items that they share.
 #[derive(Debug, Clone, Serialize)]
 pub struct Kappa {
     pub raters: [String; 2],
@@ -44,32 +44,33 @@ pub struct Kappa {
 impl Agreement {
     /// `raters` are the names, by number.
     pub fn of<W: Copy + Ord>(items: &[Item<W>], raters: &[String]) -> Self {
-        let shared = items.iter().filter_map(|item| Some((item, item.accord()?)));
+        let shared = items.iter().filter_map(|item| Some((item, item.agreement()?)));
         let shared = shared.collect_vec();
         let labels = totals(shared.iter().flat_map(|(item, _)| item.labels()));
-        let all: f64 = labels.values().sum();
+        let label_count: f64 = labels.values().sum();
         let undefined = match labels.len() {
             0 => Some(Undefined::NothingRatedTwice),
             1 => Some(Undefined::OneLabelInUse),
             _ => None,
         };
         let alike: f64 = labels.values().map(|total| total * total).sum();
-        let by_chance = (all * all - alike) / (all * (all - 1.0));
+        let disagreement_by_chance =
+            (label_count * label_count - alike) / (label_count * (label_count - 1.0));
         let by_label = shared
             .iter()
-            .flat_map(|&(item, accord)| item.labels().map(move |_| (item.case, accord)));
+            .flat_map(|&(item, agreement)| item.labels().map(move |_| (item.case, agreement)));
         let observed = Scores::from_iter(by_label).pooled();
-        let alpha = |observed: f64| (1.0 - (1.0 - observed) / by_chance).max(-1.0);
-        let by_item = shared.iter().map(|&(item, accord)| (item.case, accord));
+        let alpha = |observed: f64| (1.0 - (1.0 - observed) / disagreement_by_chance).max(-1.0);
+        let by_item = shared.iter().map(|&(item, agreement)| (item.case, agreement));
         let is_opposite = |item: &Item<W>| !item.labels().filter_map(Vote::winner).all_equal();
         Self {
             percent: Scores::from_iter(by_item).pooled(),
-            alpha: observed.filter(|_| undefined.is_none()).map(|rate| rate.map(alpha)),
+            alpha: if undefined.is_some() { None } else { observed.map(|rate| rate.map(alpha)) },
             kappa: kappas(items, raters),
             items: shared.len(),
             unanimous: shared.iter().filter(|(item, _)| item.labels().all_equal()).count(),
             opposite: shared.iter().filter(|(item, _)| is_opposite(item)).count(),
-            lopsided: labels.values().any(|total| total / all > LOPSIDED),
+            lopsided: labels.values().any(|total| total / label_count > LOPSIDED),
             undefined,
         }
     }

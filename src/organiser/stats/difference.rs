@@ -15,7 +15,7 @@ const ROUNDING: f64 = 1e-12;
 pub struct Difference {
     pub mean: f64,
     pub median: f64,
-    /// Paired t. Only approximate, since costs are skewed.
+    /// The paired t interval, which is only approximate because costs are skewed.
     pub interval: Option<Interval>,
     pub ratio: Option<f64>,
     pub cases: usize,
@@ -32,9 +32,8 @@ impl Difference {
         let squares: f64 = gaps.iter().map(|gap| (gap - centre).powi(2)).sum();
         let error = (squares / freedom / gaps.len() as f64).sqrt();
         let varies = error > ROUNDING * centre.abs();
-        let interval = t_quantile(freedom)
-            .filter(|_| varies)
-            .map(|t| Interval { low: centre - t * error, high: centre + t * error });
+        let around = |t: f64| Interval { low: centre - t * error, high: centre + t * error };
+        let interval = if varies { t_quantile(freedom).map(around) } else { None };
         Some(Self {
             mean: centre,
             median: gaps[(gaps.len() - 1) / 2].midpoint(gaps[gaps.len() / 2]),

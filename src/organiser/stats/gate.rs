@@ -48,7 +48,7 @@ impl Threshold {
     fn decide(self, spread: Spread) -> Gate {
         let rate = spread.rate();
         // Thinly spread misses can narrow an interval, but never beat a perfect record.
-        let perfect_low = spread.worth / (spread.worth + Z * Z);
+        let perfect_low = spread.effective_cases / (spread.effective_cases + Z * Z);
         if rate.low.min(perfect_low) >= self.0 {
             Gate::Pass
         } else if rate.high < self.0 {

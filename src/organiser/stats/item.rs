@@ -68,7 +68,7 @@ impl<W: Copy + Eq> Item<W> {
     }
 
     /// The share of couples of raters who gave the same label.
-    pub(super) fn accord(&self) -> Option<f64> {
+    pub(super) fn agreement(&self) -> Option<f64> {
         let couples = self.labels().tuple_combinations();
         super::mean(couples.map(|(one, other)| f64::from(one == other)))
     }
@@ -108,7 +108,7 @@ mod tests {
         assert_eq!(majorities, [Some(Vote::For('T')), None, None, None, None]);
         items[1].tie_breaks.push(Vote::For('B'));
         assert_eq!(items[1].majority(2), Some(Vote::For('B')));
-        assert_eq!(items[1].accord(), Some(0.0));
+        assert_eq!(items[1].agreement(), Some(0.0));
     }
 
     #[test]

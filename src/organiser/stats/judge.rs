@@ -20,7 +20,8 @@ pub struct Matching {
     /// Whether one rater's labels stand in for the majority.
     pub single_rater: bool,
     pub match_gate: Gate,
-    /// From new cases, and at the least. `None` where no number is in sight.
+    /// The fewest further items, from new cases, that could decide the gate. It is `None` where
+    /// the rate is too close to the threshold for any number to be in sight.
     pub more_items: Option<usize>,
 }
 
@@ -35,17 +36,18 @@ impl Matching {
         let [mut hits, mut with_judge, mut between] = <[Scores; 3]>::default();
         let (mut judged, mut unreadable) = (0, 0);
         for (item, answer) in items.iter().zip(answers) {
-            let Some(answer) = answer.filter(|_| !item.votes.is_empty()) else {
+            let Some(answer) = answer else { continue };
+            if item.votes.is_empty() {
                 continue;
-            };
+            }
             judged += 1;
             unreadable += usize::from(answer == Answer::Unreadable);
             let hit = |label| f64::from(answer == Answer::Vote(label));
             if let Some(label @ Vote::For(_)) = item.majority(quorum) {
                 hits.add(item.case, hit(label));
             }
-            if let Some((accord, alike)) = item.accord().zip(mean(item.labels().map(hit))) {
-                between.add(item.case, accord);
+            if let Some((agreement, alike)) = item.agreement().zip(mean(item.labels().map(hit))) {
+                between.add(item.case, agreement);
                 with_judge.add(item.case, alike);
             }
         }
@@ -96,9 +98,10 @@ impl Confusion {
         let [mut passes, mut fails] = <[Scores; 2]>::default();
         let mut split = 0;
         for (item, grade) in items.iter().zip(grades) {
-            let Some(grade) = grade.filter(|_| !item.votes.is_empty()) else {
+            let Some(grade) = grade else { continue };
+            if item.votes.is_empty() {
                 continue;
-            };
+            }
             match item.majority(1) {
                 Some(truth @ Vote::For(passed)) => {
                     let class = if passed { &mut passes } else { &mut fails };

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use statrs::function::erf::erfc;
 
 use super::{Rate, Scores};
+use crate::organiser::study::ByArm;
 
 const SIGNIFICANCE: f64 = 0.05;
 
@@ -35,6 +36,13 @@ impl Lean {
             p_value: sign_flip(&leans),
             leaning_cases: leans.len(),
         })
+    }
+
+    /// From each arm's pass rate in the cases that have both. [`Rate::signed`] turns the rate
+    /// into the lift: the treatment's pass rate less the baseline's.
+    pub fn of_pass_rates(cases: &[ByArm<f64>]) -> Option<Self> {
+        let scores = cases.iter().map(|rates| (1.0 + rates.treatment - rates.baseline) / 2.0);
+        Self::of(&scores.enumerate().collect())
     }
 
     pub fn is_significant(&self) -> bool {

@@ -138,8 +138,10 @@ impl Sample {
 
     /// From the guesses of the reviews that `keep` accepts.
     pub fn blind(&self, keep: impl Fn(&Review) -> bool) -> Blind {
-        let score =
-            |review: &Review| Some(review.guess.filter(|_| keep(review))?.score(Arm::Treatment));
+        let score = |review: &Review| {
+            let guess = review.guess?;
+            keep(review).then(|| guess.score(Arm::Treatment))
+        };
         Blind::of(&self.review_scores(score))
     }
 

@@ -125,11 +125,13 @@ impl Scores {
         };
         let all = sum(&|weight, _| weight);
         let mean = sum(&|weight, score| weight * score) / all;
-        let worth = all * all / sum(&|weight, _| weight * weight);
+        let effective_cases = all * all / sum(&|weight, _| weight * weight);
         (!self.0.is_empty()).then(|| Spread {
             mean,
-            worth,
-            squares: sum(&|weight, score| (worth * weight / all * (score - mean)).powi(2)),
+            effective_cases,
+            squares: sum(&|weight, score| {
+                (effective_cases * weight / all * (score - mean)).powi(2)
+            }),
             cases: self.0.len(),
         })
     }
@@ -140,7 +142,7 @@ impl Scores {
 pub(super) struct Spread {
     mean: f64,
     /// The number of equally weighted cases that would tell as much.
-    pub worth: f64,
+    pub effective_cases: f64,
     squares: f64,
     pub cases: usize,
 }
@@ -148,7 +150,8 @@ pub(super) struct Spread {
 impl Spread {
     pub fn rate(self) -> Rate {
         let variance = self.mean * (1.0 - self.mean);
-        let size = self.worth * (self.worth * variance + PADDING) / (self.squares + PADDING);
+        let size = self.effective_cases * (self.effective_cases * variance + PADDING)
+            / (self.squares + PADDING);
         let pull = Z * Z / size;
         let centre = (self.mean + pull / 2.0) / (1.0 + pull);
         let reach = (pull * variance + pull * pull / 4.0).sqrt() / (1.0 + pull);
@@ -164,7 +167,7 @@ impl Spread {
     pub fn with_more(self, more: usize) -> Self {
         let growth = 1.0 + more as f64 / self.cases as f64;
         Self {
-            worth: self.worth * growth,
+            effective_cases: self.effective_cases * growth,
             squares: self.squares * growth,
             cases: self.cases + more,
             ..self

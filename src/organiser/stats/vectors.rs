@@ -36,7 +36,7 @@ fn same(found: &Value, expected: &Value) -> bool {
             found.as_f64().is_some_and(|found| (found - number(expected)).abs() < 1e-9)
         }
         Value::Array(items) => {
-            items.iter().enumerate().all(|(place, item)| same(&found[place], item))
+            items.iter().enumerate().all(|(index, item)| same(&found[index], item))
         }
         Value::Object(fields) => fields
             .iter()
@@ -101,9 +101,10 @@ fn rates_and_tests() {
         let hits = Scores::of_hits(count(&input["successes"]), count(&input["n"]));
         json!({"interval": bounds(hits.pooled())})
     });
-    check("case_wilson", |input| match input["pooled"] == true {
-        true => json!({"result": full(cases(input).pooled())}),
-        false => json!({"result": full(cases(input).per_case())}),
+    check("case_wilson", |input| {
+        let scores = cases(input);
+        let rate = if input["pooled"] == true { scores.pooled() } else { scores.per_case() };
+        json!({"result": full(rate)})
     });
     check("sign_flip", |input| {
         let scores = numbers(&input["case_scores"]).into_iter().enumerate();
@@ -125,11 +126,11 @@ fn rates_and_tests() {
 fn agreement() {
     check("agreement", |input| {
         let (mut case, mut label) = (numbering(), numbering());
-        let item = |(place, row): (usize, &Value)| {
+        let item = |(index, row): (usize, &Value)| {
             let given = row.as_array().unwrap().iter().enumerate();
             let given = given.filter(|(_, name)| !name.is_null());
             Item {
-                case: input["case"].get(place).map_or(place, &mut case),
+                case: input["case"].get(index).map_or(index, &mut case),
                 votes: given.map(|(rater, name)| (rater, Vote::For(label(name)))).collect(),
                 tie_breaks: Vec::new(),
             }

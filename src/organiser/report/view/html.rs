@@ -109,7 +109,7 @@ fn flaws_of<'a>(
     let verdicts = results.reviews(pair.number).iter().filter_map(|review| review.verdict());
     verdicts
         .flat_map(|verdict| verdict.flaws.clone())
-        .map(|place| (place + 1, &results.flaws[place]))
+        .map(|index| (index + 1, &results.flaws[index]))
 }
 
 impl Pair {
@@ -123,8 +123,8 @@ impl Pair {
             let documents = pair.bundles_of(within).map(|bundle| results.store.files(bundle));
             let documents: Vec<_> = documents.flatten_ok().try_collect()?;
             // Of a task's files, only the prompt and what was quoted.
-            let shown = documents.iter().enumerate().filter(|(place, it)| {
-                within.is_some() || *place == 0 || !cited(&it.path).is_empty()
+            let shown = documents.iter().enumerate().filter(|(index, it)| {
+                within.is_some() || *index == 0 || !cited(&it.path).is_empty()
             });
             Ok(shown.map(|(_, document)| File::new(document, &cited(&document.path))).collect())
         };

@@ -23,7 +23,7 @@ fn section(section: &Section) -> String {
         let rest = " ".repeat(margin.len() + first.len());
         wrap(line, &format!("{margin}{first}"), &rest)
     };
-    for (place, block) in section.blocks.iter().enumerate() {
+    for (index, block) in section.blocks.iter().enumerate() {
         match block {
             Block::Text(line) => lines.push(hang(line, "")),
             Block::Warning(line) => lines.push(hang(line, "! ")),
@@ -34,7 +34,9 @@ fn section(section: &Section) -> String {
                 }
             }
             Block::Table(content) => {
-                lines.extend((place > 0).then(String::new));
+                if index > 0 {
+                    lines.push(String::new());
+                }
                 lines.extend(table(content, margin));
                 lines.push(String::new());
             }
