@@ -1,4 +1,5 @@
-//! Plumbing that knows nothing of reviews or arms: SQLite, files, users' text and tables.
+//! Plumbing that knows nothing of reviews or arms: SQLite, files, users' text and tables,
+//! outside commands.
 
 pub mod db;
 pub mod disk;
@@ -7,6 +8,9 @@ pub mod exit;
 pub mod file_kind;
 pub mod input;
 pub mod interrupt;
+pub mod process;
+pub mod progress;
+pub mod reasoning;
 #[cfg(test)]
 pub mod testing;
 pub mod words;

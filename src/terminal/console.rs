@@ -9,6 +9,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+use crate::base::progress::Progress;
 use crate::terminal::text::visible;
 
 /// A result, on standard output.
@@ -45,13 +46,28 @@ pub fn note(text: impl Display) {
 }
 
 /// A bar on standard error, drawn only on a terminal and gone when dropped.
-pub fn progress(label: &'static str, steps: usize) -> ProgressBar {
+pub fn progress(label: &'static str) -> impl Progress {
     let style = ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {msg}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(steps as u64)
+    ProgressBar::no_length()
         .with_style(style)
         .with_prefix(label)
         .with_finish(ProgressFinish::AndClear)
+}
+
+impl Progress for ProgressBar {
+    fn begin(&self, steps: usize) {
+        self.reset();
+        self.set_length(steps as u64);
+    }
+
+    fn step(&self) {
+        self.inc(1);
+    }
+
+    fn remark(&self, text: &str) {
+        self.set_message(visible(text).into_owned());
+    }
 }
 
 /// Shows that work of unknown length goes on, as [`progress`] does.

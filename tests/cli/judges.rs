@@ -52,12 +52,47 @@ fn a_judge_that_breaks_loses_no_answer_and_none_is_paid_for_twice() {
 fn garbage_is_kept_and_counted_as_a_miss() {
     let project = Project::with_session(2);
     for _ in 0..2 {
-        assert_eq!(judge(&project, "j", "cat >/dev/null; echo >>paid; echo no idea"), Some(0));
+        assert_eq!(judge(&project, "j", "echo >>paid; echo no idea about $(cksum)"), Some(0));
     }
-    assert_eq!(project.read("paid").len(), 4);
+    assert_eq!(project.read("paid").len(), 8, "each of the four is asked twice, on the first run");
     project.review_and_unblind(for_the_treatment);
     let judged = judged(&project, "j");
     assert_eq!([&judged["matches"], &judged["eligible"]], [0, 2]);
+}
+
+#[test]
+fn a_missing_login_can_be_mended_and_the_name_used_again() {
+    for (cases, code) in [(1, 0), (5, 1)] {
+        let project = Project::with_session(cases);
+        assert_eq!(judge(&project, "j", "echo Not logged in"), Some(code));
+        assert_eq!(judge(&project, "j", FAITHFUL), Some(0));
+        project.review_and_unblind(for_the_treatment);
+        assert_eq!(judged(&project, "j")["matches"], cases);
+    }
+}
+
+#[test]
+fn a_preset_runs_its_tool_in_the_safe_form_or_says_that_it_is_missing() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::with_session(1);
+    let with_tools = |preset: &str| {
+        let mut command = project.command(&format!("judge s --name j --command {preset}"));
+        command.env("PATH", project.path("")).env("LOG", project.path("log")).output().unwrap()
+    };
+    let missing = with_tools("ollama:gemma3");
+    let error = "error: `ollama` is not installed, or is not on your PATH\n";
+    assert_eq!(String::from_utf8_lossy(&missing.stderr), error);
+
+    let log = r#"printf '[%s]' "$CLAUDE_CODE_DISABLE_FILE_MENTIONS" "$@" * >"$LOG""#;
+    project.write("claude", format!("#!/bin/sh\n{log}\necho '{{\"choice\": \"tie\"}}'"));
+    std::fs::set_permissions(project.path("claude"), PermissionsExt::from_mode(0o755)).unwrap();
+    assert!(with_tools("claude:sonnet").status.success());
+    assert_eq!(
+        String::from_utf8_lossy(&project.read("log")),
+        "[1][-p][Follow the piped instructions.][--model][sonnet][--tools][][--safe-mode]\
+         [--no-session-persistence][*]"
+    );
 }
 
 #[test]

@@ -1,15 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use itertools::Itertools;
 
+use super::call_limits::CallLimits;
 use crate::base::exit::Usage;
 use crate::base::input::read_text;
 use crate::base::words::count;
-use crate::organiser::judge::{self, GRADERS, Imported, Limits, Runner};
-use crate::organiser::key::Judge;
+use crate::organiser::judge::{self, GRADERS, Imported, Judged, ModelCommand};
 use crate::organiser::session::Session;
-use crate::organiser::stats::Answer;
 use crate::reviewer::commands::NamedSession;
 use crate::terminal::console;
 
@@ -21,9 +19,9 @@ pub struct Args {
     /// What the report calls this judge; the same name again resumes
     #[arg(long)]
     name: String,
-    /// A shell command that reads a prompt on standard input and prints its reply
+    /// claude:MODEL, llm:MODEL, ollama:MODEL, or a shell command that reads a prompt and prints a reply
     #[arg(long, value_name = "CMD", group = "verdicts")]
-    command: Option<String>,
+    command: Option<ModelCommand>,
     /// Verdicts made elsewhere: rows of `case`, `run` and `winner`
     #[arg(long, value_name = "FILE", group = "verdicts")]
     from: Option<PathBuf>,
@@ -31,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "from")]
     prompt: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    limits: CallLimits,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -45,50 +43,49 @@ pub fn run(args: Args) -> Result<()> {
     );
     let session = Session::open(args.session.find()?)?;
     if let Some(path) = &args.from {
-        let Imported { stored, unpaired } = judge::import(&session, name, path)?;
-        if unpaired > 0 {
-            console::note(format_args!(
-                "Passed over {} about runs that are in no pair.",
-                count(unpaired, "row")
-            ));
-        }
-        return console::print(format_args!(
-            "Saved {name}'s verdicts on {} of {}.",
-            stored,
-            count(session.index.pairs().len(), "pair")
-        ));
+        import(&session, name, path)?;
     }
-    let instructions = args.prompt.as_deref().map(read_text).transpose()?;
-    let judge = Judge {
-        name: name.to_owned(),
-        command: args.command.clone(),
-        instructions: Some(instructions.unwrap_or(judge::INSTRUCTIONS.replace('\r', ""))),
-    };
-    let calls = judge::unanswered(&session, &judge)?;
-    let made = calls.len();
-    if session
-        .key
-        .judges()?
-        .iter()
-        .any(|known| known.name == name && known.command != judge.command)
-    {
+    if let Some(command) = args.command {
+        let instructions = args.prompt.as_deref().map(read_text).transpose()?;
+        let runner = args.limits.runner(command);
+        let judged = judge::judge_pairs(
+            &session,
+            name,
+            instructions,
+            &runner,
+            &console::progress("Judging"),
+        )?;
+        print_judged(name, judged)?;
+    }
+    Ok(())
+}
+
+fn import(session: &Session, name: &str, path: &Path) -> Result<()> {
+    let Imported { stored, unpaired } = judge::import(session, name, path)?;
+    if unpaired > 0 {
+        let rows = count(unpaired, "row");
+        console::note(format_args!("Passed over {rows} about runs that are in no pair."));
+    }
+    let pairs = count(session.index.pairs().len(), "pair");
+    console::print(format_args!("Saved {name}'s verdicts on {stored} of {pairs}."))
+}
+
+fn print_judged(name: &str, judged: Judged) -> Result<()> {
+    let Judged { pairs, calls, unreadable, changed_command } = judged;
+    if changed_command {
         console::note(format_args!(
             "warning: {name}'s earlier answers came from another command, and they stand."
         ));
     }
-    let runner = Runner::new(args.command.unwrap_or_default(), args.limits);
-    judge::ask(&session, &judge, calls, &runner, &console::progress("Judging", made))?;
-    let answers = session.key.answers(name)?;
-    let unreadable = answers.iter().filter(|answer| answer.answer == Answer::Unreadable).count();
     if unreadable > 0 {
         console::note(format_args!(
-            "warning: {unreadable} of its replies end in no {{\"choice\": …}}; they are kept, and \
-             count as misses."
+            "warning: {unreadable} of its replies end in no {{\"choice\": …}}, though asked twice; \
+             they are kept, and count as misses."
         ));
     }
     console::print(format_args!(
         "{name} has judged {} in both orders, with {} now. The report shows how it did.",
-        count(answers.iter().unique_by(|answer| &answer.pair).count(), "pair"),
-        count(made, "call")
+        count(pairs, "pair"),
+        count(calls, "call")
     ))
 }

@@ -111,7 +111,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let source = sources::read(&args.source.into())?;
     let about = source.about.clone();
-    let progress = console::progress("Reading", source.cases.len());
+    let progress = console::progress("Reading");
     let mut changes = Vec::new();
     let (folder, summary) = if args.dry_run {
         console::note(

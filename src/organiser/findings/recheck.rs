@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use indicatif::ProgressBar;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::StoredRuns;
 use crate::base::document::Document;
+use crate::base::progress::Progress;
 use crate::organiser::assertions::{Assertion, AssertionId, Cases, Pattern, Score, decide};
 use crate::organiser::blinding::delivered;
 use crate::organiser::judge::{self, Question, Runner};
@@ -42,7 +42,7 @@ pub fn recheck(
     results: &Results,
     source: Source,
     runner: Option<&Runner>,
-    progress: impl Fn() -> ProgressBar,
+    progress: &dyn Progress,
 ) -> Result<Vec<Recheck>> {
     let assertions = results.key.assertions()?;
     ensure!(
@@ -103,7 +103,7 @@ pub fn recheck(
         let score = |runs: &[Run]| {
             not_checked
                 .is_none()
-                .then(|| score(assertion, runs, &results.key, runner, &progress()))
+                .then(|| score(assertion, runs, &results.key, runner, progress))
                 .transpose()
         };
         let (then, now) = (score(&old)?, score(&new)?);
@@ -126,7 +126,7 @@ fn score(
     runs: &[Run],
     key: &Key,
     runner: Option<&Runner>,
-    progress: &ProgressBar,
+    progress: &dyn Progress,
 ) -> Result<Score> {
     let passes = match (&assertion.pattern, runner) {
         (Some(pattern), _) => {

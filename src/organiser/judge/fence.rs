@@ -12,6 +12,11 @@ pub fn fence(label: &str, text: &str) -> String {
     format!("<<<BEGIN {label} {tag}>>>\n{text}\n<<<END {label} {tag}>>>")
 }
 
+/// A prompt from its first fence on: the part that may hold an output's own words.
+pub fn fenced_part(prompt: &str) -> &str {
+    prompt.find("<<<BEGIN ").map_or("", |start| &prompt[start..])
+}
+
 /// Every file, each under its name, inside one fence.
 pub fn fence_files(label: &str, files: &[Document]) -> String {
     fence(label, &files.iter().map(fence_file).collect::<Vec<_>>().join("\n"))

@@ -1,15 +1,18 @@
 //! A command as the grader of assertions that have no pattern.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
-use indicatif::ProgressBar;
-use itertools::Itertools;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use super::call::Reply;
 use super::fence::{fence, fence_files};
-use super::reply::last_field;
+use super::reply::{self, Verdict};
 use super::runner::Runner;
 use crate::base::document::Document;
-use crate::base::input::parse_flag;
+use crate::base::input::{cell_text, parse_flag};
+use crate::base::progress::Progress;
 use crate::organiser::key::Key;
 
 /// One assertion on one run.
@@ -20,7 +23,7 @@ pub struct Question<'a> {
 }
 
 impl Question<'_> {
-    fn prompt(&self) -> String {
+    pub fn prompt(&self) -> String {
         format!(
             "Decide whether the output below meets the assertion. Quote your evidence \
              first.\n\n{}\n\n{}\n\n{}\n\n\
@@ -35,29 +38,46 @@ impl Question<'_> {
     }
 }
 
+#[derive(PartialEq)]
+pub struct Grade {
+    pub passed: bool,
+}
+
+impl Verdict for Grade {
+    const FIELDS: &[&str] = &["passed", "pass"];
+
+    fn from_field(_: &str, value: &Value) -> Option<Self> {
+        parse_flag(&cell_text(value)?).map(|passed| Self { passed })
+    }
+}
+
 /// Pass or fail for each question, and `None` where the reply could not be read.
-/// Replies are kept in the key, so the same command is never asked the same twice.
+/// Replies are kept in the key, so the same command never grades the same thing twice.
 pub fn grade(
     key: &Key,
     runner: &Runner,
     questions: &[Question],
-    progress: &ProgressBar,
+    progress: &dyn Progress,
 ) -> Result<Vec<Option<bool>>> {
-    let digest = |question: &Question| {
-        hex::encode(Sha256::digest(format!("{}\0{}", runner.command(), question.prompt())))
+    let digest_of =
+        |prompt: &str| hex::encode(Sha256::digest(format!("{}\0{prompt}", runner.command)));
+    let stored_grade = |prompt: &str| {
+        let reply = key.grader_reply(&digest_of(prompt))?;
+        let grade = reply.and_then(|reply| reply::read::<Grade>(&reply, prompt));
+        anyhow::Ok(grade.map(|grade| grade.passed))
     };
-    let digests = questions.iter().map(digest).collect_vec();
-    let mut unasked = Vec::new();
-    for (digest, question) in digests.iter().zip(questions).unique_by(|(digest, _)| *digest) {
-        unasked.extend(key.grader_reply(digest)?.is_none().then_some((digest, question)));
+    let mut ungraded = HashMap::new();
+    for question in questions {
+        let prompt = question.prompt();
+        if stored_grade(&prompt)?.is_none() {
+            ungraded.insert(digest_of(&prompt), question);
+        }
     }
-    progress.set_length(unasked.len() as u64);
-    let prompt = |(_, question): &(_, &Question)| Ok(question.prompt());
-    runner.run(unasked, progress, prompt, |(digest, _), reply| {
-        key.save_grader_reply(digest, &reply)
-    })?;
-    let read = |reply: String| {
-        ["passed", "pass"].iter().find_map(|field| parse_flag(&last_field(&reply, field)?))
-    };
-    digests.iter().map(|digest| Ok(key.grader_reply(digest)?.and_then(read))).collect()
+    runner.run(
+        ungraded.into_iter().collect(),
+        progress,
+        |(_, question)| Ok(question.prompt()),
+        |(digest, _), reply: Reply<Grade>| key.save_grader_reply(&digest, &reply.text),
+    )?;
+    questions.iter().map(|question| stored_grade(&question.prompt())).collect()
 }

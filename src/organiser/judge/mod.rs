@@ -1,17 +1,19 @@
-//! An outside command as judge or grader: what it is asked, how it is run, how its reply is read.
+//! A model command as judge or grader: what it is asked, how it is run, how its reply is read.
 
 mod call;
 mod fence;
 mod grade;
 mod import;
+mod model_command;
 mod pairs;
 mod reply;
 mod runner;
 
 pub use grade::{Question, grade};
 pub use import::{Imported, import};
-pub use pairs::{INSTRUCTIONS, ask, unanswered};
-pub use runner::{Limits, Runner};
+pub use model_command::ModelCommand;
+pub use pairs::{Judged, judge_pairs};
+pub use runner::Runner;
 
 /// The name under which the source's own grades stand among the judges.
 pub const GRADERS: &str = "graders";

@@ -36,10 +36,13 @@ impl Key {
         let shown_first = answer.shown_first.map_or("unknown", Into::into);
         self.atomically(|| {
             self.db.run(
-                "INSERT INTO judge VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET command = ?2",
+                "INSERT INTO judge (name, command, instructions) VALUES (?1, ?2, ?3)
+                 ON CONFLICT DO UPDATE SET command = ?2, instructions = ?3",
                 params![judge.name, judge.command, judge.instructions],
             )?;
-            let sql = "INSERT OR REPLACE INTO judge_answer VALUES (?, ?, ?, ?, ?)";
+            let sql =
+                "INSERT OR REPLACE INTO judge_answer (judge, pair, shown_first, winner, reply)
+                       VALUES (?, ?, ?, ?, ?)";
             self.db.run(sql, params![judge.name, answer.pair, shown_first, winner, reply])?;
             Ok(())
         })
@@ -47,6 +50,18 @@ impl Key {
 
     pub fn answers(&self, judge: &str) -> Result<Vec<JudgeAnswer>> {
         let sql = "SELECT pair, shown_first, winner FROM judge_answer WHERE judge = ?";
+        self.select_answers(sql, judge)
+    }
+
+    /// The unreadable answers whose reply was, word for word, that of another.
+    pub fn repeated_misses(&self, judge: &str) -> Result<Vec<JudgeAnswer>> {
+        let sql = "WITH miss AS (SELECT * FROM judge_answer WHERE judge = ? AND winner IS NULL)
+                   SELECT pair, shown_first, winner FROM miss
+                   WHERE reply IN (SELECT reply FROM miss GROUP BY reply HAVING count(*) > 1)";
+        self.select_answers(sql, judge)
+    }
+
+    fn select_answers(&self, sql: &str, judge: &str) -> Result<Vec<JudgeAnswer>> {
         self.db.rows(sql, [judge], |row| {
             let winner = row.get_ref(2)?.as_str_or_null()?;
             let vote = winner.map(|winner| Vote::from(winner.parse().ok()));
@@ -65,7 +80,7 @@ impl Key {
     }
 
     pub fn save_grader_reply(&self, question: &str, reply: &str) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO grader_reply VALUES (?, ?)";
+        let sql = "INSERT OR REPLACE INTO grader_reply (question, reply) VALUES (?, ?)";
         self.db.run(sql, [question, reply]).map(drop)
     }
 }

@@ -7,7 +7,6 @@ use std::sync::mpsc;
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::ProgressBar;
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
@@ -19,6 +18,7 @@ use super::KEY_FILE;
 use crate::base::disk;
 use crate::base::document::Document;
 use crate::base::input::Limit;
+use crate::base::progress::Progress;
 use crate::base::words::{count, list};
 use crate::organiser::blinding::{Blinder, LeftOut, Options, Preflight, assign};
 use crate::organiser::key::{self, Study};
@@ -70,7 +70,7 @@ pub struct LeftOutRun {
 pub fn preview(
     source: Source,
     plan: &Plan,
-    progress: &ProgressBar,
+    progress: &dyn Progress,
     look: impl FnMut(&BlindCase) -> Result<()>,
 ) -> Result<Summary> {
     let blinder = Blinder::new(&source.about, &plan.blinding)?;
@@ -82,7 +82,7 @@ pub fn create(
     folder: &Path,
     source: Source,
     plan: &Plan,
-    progress: &ProgressBar,
+    progress: &dyn Progress,
 ) -> Result<Summary> {
     ensure!(
         !folder.exists(),
@@ -148,9 +148,10 @@ fn stream(
     source: Source,
     blinder: &Blinder,
     plan: &Plan,
-    progress: &ProgressBar,
+    progress: &dyn Progress,
     mut keep: impl FnMut(&BlindCase) -> Result<()>,
 ) -> Result<Summary> {
+    progress.begin(source.cases.len());
     let Source { about, mut cases, mut warnings } = source;
     if plan.sample.is_some() {
         cases.shuffle(&mut ChaCha8Rng::seed_from_u64(!plan.seed));
@@ -181,7 +182,7 @@ fn stream(
             summary.add(&case);
             Limit::Pairs.check(summary.pairs)?;
             keep(&case)?;
-            progress.inc(1);
+            progress.step();
         }
         anyhow::Ok(())
     })?;

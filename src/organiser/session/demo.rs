@@ -5,13 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
-use indicatif::ProgressBar;
 use itertools::Itertools;
 use serde_json::Value;
 
 use super::{Plan, Session, create};
 use crate::base::disk;
 use crate::base::input::json::{Located, parse_values};
+use crate::base::progress::Unwatched;
 use crate::organiser::sources::{self, Request};
 use crate::reviewer::{Location, MinFlaws, ReviewerName, Side, submission};
 
@@ -48,7 +48,7 @@ pub fn create_in(folder: &Path, seed: u64) -> Result<Location> {
         asks_guess: true,
         notice: Some(NOTICE.to_owned()),
     };
-    create(&session, sources::read(&request)?, &plan, &ProgressBar::hidden())?;
+    create(&session, sources::read(&request)?, &plan, &Unwatched)?;
     let session = Session::open(Location(session))?;
     let model = MODEL.parse()?;
     let verdicts = STUDY.get_file("verdicts.jsonl").and_then(|file| file.contents_utf8());

@@ -3,9 +3,10 @@ use itertools::Itertools;
 
 use crate::base::exit::NotMet;
 use crate::base::words::count;
+use crate::organiser::commands::call_limits::CallLimits;
 use crate::organiser::commands::source_args::SourceArgs;
 use crate::organiser::findings::{Recheck, recheck};
-use crate::organiser::judge::{Limits, Runner};
+use crate::organiser::judge::ModelCommand;
 use crate::organiser::results::Results;
 use crate::organiser::sources::{self, Request};
 use crate::reviewer::commands::NamedSession;
@@ -19,9 +20,9 @@ pub struct Args {
     source: SourceArgs,
     /// The grader for assertions that have no pattern; without it they are passed over
     #[arg(long, value_name = "CMD")]
-    command: Option<String>,
+    command: Option<ModelCommand>,
     #[command(flatten)]
-    limits: Limits,
+    limits: CallLimits,
     /// Print then and now as a JSON array
     #[arg(long)]
     json: bool,
@@ -30,10 +31,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let results = Results::load(args.session.find()?)?;
     let request = Request { known_arms: Some(results.arms().clone()), ..args.source.into() };
-    let runner = args.command.map(|command| Runner::new(command, args.limits));
-    let checks = recheck(&results, sources::read(&request)?, runner.as_ref(), || {
-        console::progress("Grading", 0)
-    })?;
+    let runner = args.command.map(|command| args.limits.runner(command));
+    let source = sources::read(&request)?;
+    let checks = recheck(&results, source, runner.as_ref(), &console::progress("Grading"))?;
     match args.json {
         true => console::json(&checks)?,
         false => console::print(checks.iter().map(describe).join("\n"))?,

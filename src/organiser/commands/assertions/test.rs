@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use crate::organiser::assertions::FITTED;
+use crate::organiser::commands::call_limits::CallLimits;
 use crate::organiser::findings::{BackTest, StoredRuns, Tested};
-use crate::organiser::judge::{self, Limits, Question, Runner};
+use crate::organiser::judge::{self, ModelCommand, Question};
 use crate::organiser::key::Marker;
-
 use crate::organiser::results::Results;
 use crate::organiser::study::RunNumber;
 use crate::reviewer::commands::NamedSession;
@@ -17,11 +17,11 @@ use crate::terminal::console;
 pub struct Args {
     #[command(flatten)]
     session: NamedSession,
-    /// A shell command that reads a prompt on standard input and prints its reply
+    /// claude:MODEL, llm:MODEL, ollama:MODEL, or a shell command that reads a prompt and prints a reply
     #[arg(long, value_name = "CMD")]
-    command: String,
+    command: ModelCommand,
     #[command(flatten)]
-    limits: Limits,
+    limits: CallLimits,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<()> {
         !worded.is_empty(),
         "there is no assertion without a pattern; `assertions list` tests the others"
     );
-    let (stored, runner) = (StoredRuns::load(&results)?, Runner::new(args.command, args.limits));
+    let (stored, runner) = (StoredRuns::load(&results)?, args.limits.runner(args.command));
     let case_of = |run| &index.run(run).case().record().facts;
     for saved in worded {
         let runs = stored
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<()> {
             files: stored.files(run),
         };
         let questions = runs.iter().map(question).collect_vec();
-        let grades = judge::grade(key, &runner, &questions, &console::progress("Grading", 0))?;
+        let grades = judge::grade(key, &runner, &questions, &console::progress("Grading"))?;
         let graded: BTreeMap<_, _> =
             runs.iter().zip(grades).filter_map(|(&run, grade)| Some((run, grade?))).collect();
         key.save_marks(saved.id, Marker::Grader, &graded)?;
