@@ -67,7 +67,13 @@ def as_page(captured: str) -> str:
 
 def photograph(page: str, picture: str, width: int, height: int) -> None:
     flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--hide-scrollbars"]
-    output_of("chromium", *flags, f"--window-size={width},{height}", f"--screenshot={ROOT / 'docs' / picture}", os.path.abspath(page))
+    output_of(
+        "chromium",
+        *flags,
+        f"--window-size={width},{height}",
+        f"--screenshot={ROOT / 'docs' / picture}",
+        os.path.abspath(page),
+    )
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 
     cargo build --release && scripts/scale.py [PAIRS...]
 
+BLINDPAIR_BINARY names another binary to time, such as an earlier release.
 Needs Linux or macOS, and about 1.5 GB in the temporary folder.
 """
 
@@ -23,12 +24,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-BINARY = str(Path(__file__).resolve().parent.parent / "target/release/blindpair")
+BINARY = os.environ.get("BLINDPAIR_BINARY", str(Path(__file__).resolve().parent.parent / "target/release/blindpair"))
 OUTPUT_BYTES = 4096
 REPEATS = 5
-WORDS = """invoice ledger refund customer order total tax rate discount currency payment report column
+VOCABULARY = """invoice ledger refund customer order total tax rate discount currency payment report column
     row filter export import archive monthly yearly rounds sums stores loads checks sends the a each
-    every before after unless with from into""".split()
+    every before after unless with from into"""
+WORDS = VOCABULARY.split()
 CHECKS = ["Rounds to whole cents", "Rejects a negative total", "Names the currency"]
 DEFECTS = ["total = float(amount)", "except: pass", "rate = 0.2  # everywhere"]
 LEAKS = ["Following the ledger-helper skill, I began with the totals.", "I read SKILL.md first."]
@@ -73,7 +75,10 @@ def make_study(root: Path, pairs: int) -> None:
             write(run / "outputs/answer.md", make_output(draw, arm == "with_skill"))
             grades = [{"text": text, "passed": draw.random() < 0.7, "evidence": "See the code."} for text in CHECKS]
             write(run / "grading.json", {"expectations": grades})
-            write(run / "timing.json", {"total_tokens": draw.randint(9000, 20000), "duration_ms": draw.randint(9000, 60000)})
+            write(
+                run / "timing.json",
+                {"total_tokens": draw.randint(9000, 20000), "duration_ms": draw.randint(9000, 60000)},
+            )
             write(run / "transcript.md", f"# Transcript\n\n{prompt}\n\nWrite(answer.md)\n")
     write(root / "evals/evals.json", {"skill_name": "ledger-helper", "evals": cases})
 
@@ -143,6 +148,11 @@ def keep(name: str) -> str:
     return str(shutil.copytree("sessions", name))
 
 
+def pack_afresh() -> Timing:
+    Path("b.packet").unlink(missing_ok=True)
+    return run(BINARY, "pack", "s", "--for", "b", "--out", "b.packet")
+
+
 def measure_all(pairs: int) -> dict[str, Timing]:
     def command(*arguments: str) -> Callable[[], Timing]:
         return lambda: run(BINARY, *arguments)
@@ -150,14 +160,20 @@ def measure_all(pairs: int) -> dict[str, Timing]:
     make_study(Path("study"), pairs)
     os.mkdir("sessions")
     os.sync()
-    timings = {"reading the study": median(lambda: run("sh", "-c", "find study -type f -print0 | xargs -0 cat >/dev/null"))}
+    timings = {
+        "reading the study": median(lambda: run("sh", "-c", "find study -type f -print0 | xargs -0 cat >/dev/null"))
+    }
     timings["new"] = median(command("new", "study", "--name", "s", "--reviewers", "a,b"), keep("empty"))
     timings["review, first frame"] = median(lambda: first_frame("review", "s", "--as", "a"))
     timings["pairs"] = median(command("pairs", "s", "--as", "a"))
     write_verdicts("a")
     write_verdicts("b")
     timings["submit"] = median(command("submit", "s", "--as", "a", "a.jsonl"), keep("made"))
-    timings["pack"] = median(lambda: (Path("b.packet").unlink(missing_ok=True), run(BINARY, "pack", "s", "--for", "b", "--out", "b.packet"))[1])
+    timings["pack"] = median(
+        lambda: (Path("b.packet").unlink(missing_ok=True), run(BINARY, "pack", "s", "--for", "b", "--out", "b.packet"))[
+            1
+        ]
+    )
     run(BINARY, "submit", "b.packet", "--as", "b", "b.jsonl")
     timings["collect"] = median(command("collect", "s", "b.packet"), keep("half"))
     timings["status"] = median(command("status", "s"))
@@ -166,7 +182,9 @@ def measure_all(pairs: int) -> dict[str, Timing]:
     timings["report, as HTML"] = median(command("report", "s", "--format", "html"))
     timings["export flaws"] = median(command("export", "s", "flaws"))
     timings["findings, first frame"] = median(lambda: first_frame("findings", "s"))
-    timings["assertions add"] = median(command("assertions", "add", "s", "--text", "No floats", "--not-contains", "float("))
+    timings["assertions add"] = median(
+        command("assertions", "add", "s", "--text", "No floats", "--not-contains", "float(")
+    )
     timings["assertions write, preview"] = median(command("assertions", "write", "s"))
     timings["assertions check"] = median(command("assertions", "check", "s", "study"))
     return timings
@@ -180,7 +198,8 @@ def main() -> None:
             os.chdir(folder)
             results.append(measure_all(pairs))
     smallest, largest = results[0], results[-1]
-    print(f"| Command | {sizes[0]:,} pairs | {sizes[-1]:,} pairs | Growth | Against reading | Peak memory |\n|---|--:|--:|--:|--:|--:|")
+    print(f"| Command | {sizes[0]:,} pairs | {sizes[-1]:,} pairs | Growth | Against reading | Peak memory |")
+    print("|---|--:|--:|--:|--:|--:|")
     for name, timing in largest.items():
         small, share = smallest[name].seconds, timing.seconds / largest["reading the study"].seconds
         print(
