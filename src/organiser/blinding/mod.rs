@@ -19,24 +19,18 @@ use skill::Skill;
 use withhold::Delivery;
 pub use withhold::delivered;
 
+use crate::base::check::{Checked, Searchable};
 use crate::base::document::Document;
 use crate::organiser::sources::{About, Case, Output, Run, Trace};
 use crate::organiser::study::{
     Arm, BlindCase, BlindRun, ByArm, CaseFacts, RunFacts, Scrubbed, Withheld,
 };
 
-/// The flags that say what reviewers are not to see.
-#[derive(Debug, Clone, Default, clap::Args)]
-#[group(id = "blinding")]
+/// What the organiser says that reviewers are and are not to see.
+#[derive(Debug, Clone, Default)]
 pub struct Options {
-    /// The skill under test, to hide its name and files and to check what repeats it
-    #[arg(long, value_name = "PATH")]
     pub skill: Option<PathBuf>,
-    /// Also take this word or phrase out of all that reviewers see (repeatable)
-    #[arg(long, value_name = "TERM")]
     pub hide: Vec<String>,
-    /// Show reviewers each case's expected output
-    #[arg(long)]
     pub show_expected: bool,
 }
 
@@ -78,6 +72,21 @@ impl Blinder {
         scrub_task(&self.scrubber, files)
     }
 
+    /// A text that is the same for both arms, such as the reviewers' brief.
+    pub fn shared_text(&self, text: &str) -> Checked<String> {
+        let file = self.scrubber.scrub(&Document::new("shared.md", text), &Topic::default());
+        self.check(file.shown.text().unwrap_or_default().to_owned())
+    }
+
+    pub fn check<T: Searchable>(&self, value: T) -> Checked<T> {
+        Checked::new(value, self.scrubber.hidden()).0
+    }
+
+    /// Whether the name of a file or a session would give something away.
+    pub fn is_telling_name(&self, name: &str) -> bool {
+        self.scrubber.scrub(&Document::new(name, ""), &Topic::default()).is_changed()
+    }
+
     /// Whether an assertion speaks of the skill or an arm, so that no reviewer may see it.
     pub fn tells(&self, case: &CaseFacts, assertion: &str) -> bool {
         let scrubber = self.scrubber.for_skill(case.skill.as_deref());
@@ -106,7 +115,7 @@ impl Blinder {
         let mut blind =
             BlindCase { facts: case.facts, task, runs: runs.collect(), pairs: Vec::new() };
         for pair in pairs {
-            admit(&mut blind, pair);
+            admit(&mut blind, pair, &scrubber);
         }
         let signals = Signals::new(&blind, &sorted, &self.skill, &self.arms);
         (blind, signals)
@@ -125,7 +134,7 @@ impl Blinder {
 
 fn scrub_task(scrubber: &Scrubber, files: &[Document]) -> Vec<Scrubbed> {
     let mut task = files.iter().map(|file| scrubber.scrub(file, &Topic::default())).collect_vec();
-    number_repeated_names(&mut task);
+    number_repeated_names(&mut task, scrubber);
     task
 }
 
@@ -142,7 +151,7 @@ impl Sorted {
     fn blind(&self, scrubber: &Scrubber, topic: &Topic) -> BlindRun {
         let shown = self.delivery.shown.iter();
         let mut files = shown.map(|file| scrubber.scrub(file, topic)).collect_vec();
-        number_repeated_names(&mut files);
+        number_repeated_names(&mut files, scrubber);
         files.sort_by(|one, other| one.shown.path.cmp(&other.shown.path));
         let withheld = self
             .delivery
@@ -180,7 +189,7 @@ fn pair(runs: &mut [Sorted]) -> Vec<ByArm<usize>> {
 }
 
 /// Makes two runs a pair, unless scrubbing has left nothing to compare.
-fn admit(case: &mut BlindCase, pair: ByArm<usize>) {
+fn admit(case: &mut BlindCase, pair: ByArm<usize>, scrubber: &Scrubber) {
     let Ok([one, other]) = case.runs.get_disjoint_mut([pair.treatment, pair.baseline]) else {
         return;
     };
@@ -189,8 +198,8 @@ fn admit(case: &mut BlindCase, pair: ByArm<usize>) {
         && one.shown.path != other.shown.path
         && [&one, &other].iter().all(|file| file.shown.path.ends_with(".md"))
     {
-        one.shown.path = "answer.md".to_owned();
-        other.shown.path = "answer.md".to_owned();
+        scrubber.rename(one, "answer.md".to_owned());
+        scrubber.rename(other, "answer.md".to_owned());
     }
     one.left_out = pairing::fault(one, other).map(|fault| fault.to_string());
     other.left_out = pairing::fault(other, one).map(|fault| fault.to_string());
@@ -200,7 +209,7 @@ fn admit(case: &mut BlindCase, pair: ByArm<usize>) {
 }
 
 /// Keeps names unique where scrubbing has made two alike.
-fn number_repeated_names(files: &mut [Scrubbed]) {
+fn number_repeated_names(files: &mut [Scrubbed], scrubber: &Scrubber) {
     if files.len() < 2 {
         return;
     }
@@ -214,7 +223,7 @@ fn number_repeated_names(files: &mut [Scrubbed]) {
         let mut number = 1;
         while !taken.insert(file.shown.path.clone()) {
             number += 1;
-            file.shown.path = format!("{stem}-{number}{extension}");
+            scrubber.rename(file, format!("{stem}-{number}{extension}"));
         }
     }
 }

@@ -31,7 +31,8 @@ impl Writer {
         let CaseFacts { id, source_id, prompt, skill, assertions } = facts;
         let (number, task) = (self.cases, task.map(|bundle| bundle.0));
         self.db.run(
-            "INSERT INTO eval_case VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO eval_case (number, id, source_id, prompt, skill, assertions, task_bundle)
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
             params![number, id, source_id, prompt, skill, Json(assertions), task],
         )?;
         self.cases += 1;
@@ -47,7 +48,9 @@ impl Writer {
     ) -> Result<RunNumber> {
         let (number, facts) = (self.runs, &run.facts);
         self.db.run(
-            "INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO run (number, eval_case, arm, label, origin, grades, score, tokens,
+                              seconds, usd, characters, withheld, bundle, left_out)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 number,
                 case.0,
@@ -72,7 +75,8 @@ impl Writer {
         }
         for file in run.files.iter().map(Scrubbed::original) {
             let (path, media_type, size, text) = file.to_row();
-            let sql = "INSERT INTO unpaired_file VALUES (?, ?, ?, ?, ?)";
+            let sql = "INSERT INTO unpaired_file (run, path, media_type, size, text)
+                       VALUES (?, ?, ?, ?, ?)";
             self.db.run(sql, params![number, path, media_type, size, text])?;
         }
         Ok(RunNumber(number))
@@ -81,7 +85,8 @@ impl Writer {
     pub fn add_changes(&self, bundle: Bundle, files: &[Scrubbed]) -> Result<()> {
         for file in files.iter().filter(|file| file.is_changed()) {
             self.db.run(
-                "INSERT INTO scrubbed_file VALUES (?, ?, ?, ?)",
+                "INSERT INTO scrubbed_file (bundle, path, original_path, cuts)
+                 VALUES (?, ?, ?, ?)",
                 params![bundle.0, file.shown.path, file.original_path, Json(&file.cuts.0)],
             )?;
         }
@@ -98,16 +103,18 @@ impl Writer {
         warnings: &[Warning],
     ) -> Result<String> {
         for Pair { id, runs, .. } in pairs {
-            let sql = "INSERT INTO pair VALUES (?, ?, ?)";
+            let sql = "INSERT INTO pair (id, treatment_run, baseline_run) VALUES (?, ?, ?)";
             self.db.run(sql, params![id, runs.treatment.0, runs.baseline.0])?;
         }
         for Warning { code, message, details } in warnings {
-            let sql = "INSERT INTO warning VALUES (?, ?, ?)";
+            let sql = "INSERT INTO warning (code, message, details) VALUES (?, ?, ?)";
             self.db.run(sql, params![code, message, Json(details)])?;
         }
         let salt = hex::encode(rand::random::<[u8; 32]>());
         self.db.run(
-            "INSERT INTO study VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO study (session, salt, seed, treatment, baseline, skills, aliases,
+                                hidden, sources, cases_file, notice)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 session,
                 salt,

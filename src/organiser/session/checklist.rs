@@ -25,7 +25,8 @@ impl Session {
                 Phase::Checklist => bail!("the checklist pass is open already"),
                 Phase::Unblinded => bail!("the session is unblinded, so no pass can be blind now"),
             };
-            let list = self.blind_list(planted)?;
+            let blinder = self.blinder()?;
+            let list = self.blind_list(&blinder, planted);
             ensure!(
                 !list.items.is_empty(),
                 "no pair has an assertion that reviewers may see ({} left out); \
@@ -34,16 +35,17 @@ impl Session {
             );
             // The key comes first: without the phase, a list in it is only overwritten.
             self.key.save_checklist(&list)?;
-            let tasks = list
-                .items
-                .iter()
-                .filter_map(|(&case, items)| Some((self.index.case(case).task?, items.as_slice())));
-            self.store.open_checklist(tasks)?;
+            let tasks = list.items.iter().filter_map(|(&case, items)| {
+                let items = items.iter().map(|text| blinder.check(text.clone()));
+                Some((self.index.case(case).task?, items.collect_vec()))
+            });
+            let tasks = tasks.collect_vec();
+            self.store.open_checklist(tasks.iter().map(|(task, items)| (*task, &items[..])))?;
             Ok(list)
         })
     }
 
-    fn blind_list(&self, planted: Option<BTreeMap<CaseNumber, Vec<String>>>) -> Result<Checklist> {
+    fn blinder(&self) -> Result<Blinder> {
         let study = &self.index.study;
         let about = About {
             arms: study.arms.clone(),
@@ -52,7 +54,14 @@ impl Session {
             ..About::default()
         };
         let options = Options { hide: study.hidden.clone(), ..Options::default() };
-        let blinder = Blinder::new(&about, &options)?;
+        Blinder::new(&about, &options)
+    }
+
+    fn blind_list(
+        &self,
+        blinder: &Blinder,
+        planted: Option<BTreeMap<CaseNumber, Vec<String>>>,
+    ) -> Checklist {
         let mut list = Checklist { planted: planted.is_some(), ..Checklist::default() };
         for case in self.index.reviewed_cases() {
             let (mut items, one_sided) = match &planted {
@@ -65,7 +74,7 @@ impl Session {
                 list.items.insert(case.number, items);
             }
         }
-        Ok(list)
+        list
     }
 
     /// The assertions that both arms have, and the number that only one has.

@@ -6,7 +6,9 @@ pub mod demo;
 mod invite;
 
 use anyhow::{Result, ensure};
-pub use create::{Plan, Summary, create, preview};
+pub use create::{
+    Plan, Preview, SessionName, Summary, create, folder_for, preview, read_attachments,
+};
 
 use crate::base::words::{count, list};
 use crate::organiser::key::{Index, Key};

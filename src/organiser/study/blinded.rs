@@ -1,6 +1,7 @@
 //! A case after blinding, ready to be split between the two stores.
 
 use super::{ByArm, CaseFacts, Cuts, RunFacts};
+use crate::base::check::Checked;
 use crate::base::document::Document;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +37,7 @@ impl BlindRun {
 /// A file as reviewers see it, with what it takes to rebuild the original.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Scrubbed {
-    pub shown: Document,
+    pub shown: Checked<Document>,
     pub original_path: String,
     pub cuts: Cuts,
 }

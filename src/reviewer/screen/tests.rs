@@ -5,6 +5,7 @@ use ratatui::style::Modifier;
 use tempfile::TempDir;
 
 use super::*;
+use crate::base::check::Checked;
 use crate::base::document::Document;
 use crate::base::testing::{awkward_text, seeded};
 use crate::reviewer::{
@@ -34,14 +35,16 @@ fn store(left: &[Document], right: &[Document]) -> (TempDir, Store) {
         left,
         right,
     ]) {
-        writer.fill(Bundle(bundle), files).unwrap();
+        writer
+            .fill(Bundle(bundle), &files.iter().cloned().map(Checked::for_test).collect_vec())
+            .unwrap();
     }
     let seats = ["p1", "p2"].map(|id| Seat { pair: PairId(id.to_owned()), left: Bundle(2) });
     for seat in &seats {
         writer.add_pair(&seat.pair, Bundle(1), [Bundle(2), Bundle(3)]).unwrap();
     }
     writer.seat(&Reviewer { name: "ana".parse().unwrap(), role: Role::Reviewer }, &seats).unwrap();
-    let brief = "The law is as it stood in *March*.".to_owned();
+    let brief = Checked::for_test("The law is as it stood in *March*.");
     let setup = Setup {
         id: String::new(),
         commitment: String::new(),
@@ -112,7 +115,7 @@ fn the_checklist_takes_one_key_for_each_side_and_assertion() {
         store
             .open_checklist([(
                 Bundle(1),
-                &["Gives the rate".to_owned(), "Gives the date".to_owned()][..],
+                &["Gives the rate", "Gives the date"].map(Checked::for_test)[..],
             )])
             .unwrap();
         let mut review = open(store);

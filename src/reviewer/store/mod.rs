@@ -17,6 +17,7 @@ use super::{
     Against, BySide, Draft, Guess, MinFlaws, Pair, PairId, Pass, Phase, Progress, Reviewer,
     ReviewerName, Role, State, Within,
 };
+use crate::base::check::Checked;
 use crate::base::db::{self, Database, Format, Json, stored_as_text};
 use crate::base::document::Document;
 use crate::base::words;
@@ -46,7 +47,7 @@ pub struct Setup {
     pub commitment: String,
     pub min_flaws: MinFlaws,
     pub asks_guess: bool,
-    pub brief: String,
+    pub brief: Checked<String>,
     pub packet_for: Option<ReviewerName>,
 }
 
@@ -207,8 +208,13 @@ impl Store {
     }
 
     pub fn files(&self, bundle: Bundle) -> Result<Vec<Document>> {
+        Ok(self.checked_files(bundle)?.into_iter().map(Checked::into_inner).collect())
+    }
+
+    /// The files in the form in which another store accepts them.
+    pub fn checked_files(&self, bundle: Bundle) -> Result<Vec<Checked<Document>>> {
         let sql = "SELECT path, media_type, size, text FROM file WHERE bundle = ? ORDER BY rowid";
-        self.db.rows(sql, [bundle.0], Document::from_row)
+        self.db.rows(sql, [bundle.0], Checked::from_row)
     }
 
     /// The start of a pair's prompt, for a list.
@@ -221,7 +227,7 @@ impl Store {
     /// Freezes the verdicts and lets reviewers see these assertions of each task.
     pub fn open_checklist<'a>(
         &self,
-        tasks: impl IntoIterator<Item = (Bundle, &'a [String])>,
+        tasks: impl IntoIterator<Item = (Bundle, &'a [Checked<String>])>,
     ) -> Result<()> {
         self.atomically(|| {
             for (task, assertions) in tasks {
@@ -287,7 +293,7 @@ fn seat(db: &Database, reviewer: &Reviewer, seats: &[Seat]) -> Result<()> {
     Ok(())
 }
 
-fn add_assertions(db: &Database, task: Bundle, assertions: &[String]) -> Result<()> {
+fn add_assertions(db: &Database, task: Bundle, assertions: &[Checked<String>]) -> Result<()> {
     for (id, text) in (1..).zip(assertions) {
         db.run("INSERT INTO assertion VALUES (?, ?, ?)", params![task.0, id, text])?;
     }

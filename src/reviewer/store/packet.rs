@@ -29,7 +29,7 @@ impl Store {
         let name = &reviewer.name;
         let setup = Setup { packet_for: Some(name.clone()), ..self.setup.clone() };
         packet.describe(&setup, self.phase()?)?;
-        packet.fill(Bundle::ATTACHMENTS, &self.files(Bundle::ATTACHMENTS)?)?;
+        packet.fill(Bundle::ATTACHMENTS, &self.checked_files(Bundle::ATTACHMENTS)?)?;
         packet.seat(reviewer, &self.seats(name)?)?;
 
         let mut history = self.history(name)?;
@@ -41,11 +41,12 @@ impl Store {
             let pair = self.pair(name, &id)?;
             packet.add_pair(&id, task, outputs)?;
             if tasks.insert(task) {
-                packet.fill(task, &self.files(task)?)?;
-                add_assertions(&packet.db, task, &pair.assertions)?;
+                packet.fill(task, &self.checked_files(task)?)?;
+                let sql = "SELECT text FROM assertion WHERE task = ? ORDER BY id";
+                add_assertions(&packet.db, task, &self.db.column(sql, [task.0])?)?;
             }
             for bundle in outputs {
-                packet.fill(bundle, &self.files(bundle)?)?;
+                packet.fill(bundle, &self.checked_files(bundle)?)?;
             }
             for revision in history.remove(&id).unwrap_or_default() {
                 insert(&packet.db, &revision, &pair)?;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::{Bundle, FORMAT, Seat, Setup, seat};
+use crate::base::check::Checked;
 use crate::base::db::Database;
 use crate::base::document::Document;
 use crate::reviewer::{PairId, Phase, Reviewer};
@@ -22,7 +23,10 @@ impl Writer {
     }
 
     /// Bundles are numbered and stored in the order given, so that must tell nothing.
-    pub fn add<'a>(&mut self, files: impl IntoIterator<Item = &'a Document>) -> Result<Bundle> {
+    pub fn add<'a>(
+        &mut self,
+        files: impl IntoIterator<Item = &'a Checked<Document>>,
+    ) -> Result<Bundle> {
         self.bundles += 1;
         let bundle = Bundle(self.bundles);
         self.fill(bundle, files)?;
@@ -32,7 +36,7 @@ impl Writer {
     pub fn fill<'a>(
         &self,
         bundle: Bundle,
-        files: impl IntoIterator<Item = &'a Document>,
+        files: impl IntoIterator<Item = &'a Checked<Document>>,
     ) -> Result<()> {
         for file in files {
             let (path, media_type, size, text) = file.to_row();

@@ -22,6 +22,7 @@ use names::Names;
 use page::Page;
 
 use super::skill::Skill;
+use crate::base::check::{self, Checked};
 use crate::base::document::{Content, Document};
 use crate::organiser::sources::About;
 use crate::organiser::study::{Arm, ByArm, Scrubbed};
@@ -55,7 +56,7 @@ const RULES: [fn(&Page) -> Vec<Edit>; 8] = [
 const MOST_ROUNDS: usize = 60;
 
 #[derive(Clone)]
-pub struct Scrubber(Names);
+pub struct Scrubber(Names, check::Names);
 
 /// What a case is about, which decides whether a word is its subject or a leak.
 #[derive(Default)]
@@ -89,7 +90,15 @@ impl<'a> Topic<'a> {
 
 impl Scrubber {
     pub fn new(about: &About, skill: &Skill, hide: &[String]) -> Result<Self> {
-        Names::new(about, skill, hide).map(Self)
+        Ok(Self(Names::new(about, skill, hide)?, check::Names::new(hide)?))
+    }
+
+    pub fn hidden(&self) -> &check::Names {
+        &self.1
+    }
+
+    pub fn rename(&self, file: &mut Scrubbed, path: String) {
+        file.shown = Checked::new(Document { path, ..(*file.shown).clone() }, &self.1).0;
     }
 
     pub fn skill_names(&self) -> &[String] {
@@ -99,7 +108,7 @@ impl Scrubber {
     /// A case may name a skill that the study as a whole does not.
     pub fn for_skill(&self, skill: Option<&str>) -> Cow<'_, Self> {
         match skill.and_then(|skill| self.0.with_skill(skill)) {
-            Some(names) => Cow::Owned(Self(names)),
+            Some(names) => Cow::Owned(Self(names, self.1.clone())),
             None => Cow::Borrowed(self),
         }
     }
@@ -118,7 +127,11 @@ impl Scrubber {
             binary => binary.clone(),
         };
         Scrubbed {
-            shown: Document { path: paths::file_name(&file.path, &self.0, topic), content },
+            shown: Checked::new(
+                Document { path: paths::file_name(&file.path, &self.0, topic), content },
+                &self.1,
+            )
+            .0,
             original_path: file.path.clone(),
             cuts: draft.cuts,
         }

@@ -111,7 +111,7 @@ fn paths_keep_their_ends() {
             ("Open /Users/kim/app/x.ts now", "Open ~/app/x.ts now"),
         ],
     );
-    let name = |path| scrub_file("Advise", Document::new(path, "x")).shown.path;
+    let name = |path| scrub_file("Advise", Document::new(path, "x")).shown.path.clone();
     assert_eq!(name("Plan_Baseline.md"), "Plan.md");
     assert_eq!(name("with_skill/outputs/src/a_with_skill.ts"), "src/a.ts");
     assert_eq!(name("without_skill.md"), "answer.md");

@@ -1,0 +1,75 @@
+//! What `new` prints for a person.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::Made;
+use crate::base::words::{clip, count, duration, list, shell_word};
+use crate::organiser::session::{Plan, Preview, Summary};
+use crate::organiser::sources::About;
+use crate::reviewer::Location;
+use crate::terminal::console;
+
+pub fn made(made: &Made, about: &About, plan: &Plan) -> Result<String> {
+    let changes = made.preview.map(changes).transpose()?.unwrap_or_default();
+    Ok(changes + &session(made.session, made.summary, about, plan)?)
+}
+
+fn changes(preview: &Preview) -> Result<String> {
+    let mut text = String::new();
+    for (origin, changes) in &preview.changes.iter().chunk_by(|change| &change.origin) {
+        writeln!(text, "{origin}")?;
+        for change in changes {
+            let (removed, inserted) = (clip(&change.removed, 300), &change.inserted);
+            let arrow = if inserted.is_empty() { "" } else { " → " };
+            writeln!(text, "  {} [{}] {removed}{arrow}{inserted}", change.path, change.kind)?;
+        }
+    }
+    Ok(if text.is_empty() { text } else { text + "\n" })
+}
+
+fn session(folder: Option<&Path>, summary: &Summary, about: &About, plan: &Plan) -> Result<String> {
+    let size = format!("{} in {}", count(summary.pairs, "pair"), count(summary.cases, "case"));
+    let mut text = match folder {
+        Some(folder) => format!("Made {}: {size}.\n", folder.display()),
+        None => format!("A session would have {size}. Nothing was written.\n"),
+    };
+    let mut line = |label: &str, words: String| {
+        writeln!(text, "{}", console::wrapped(&format!("  {label:<11}"), words))
+    };
+    line(
+        "Arms",
+        format!("{} (treatment) against {} (baseline)", about.arms.treatment, about.arms.baseline),
+    )?;
+    if let Some(file) = &about.cases_file {
+        line("Cases", file.display().to_string())?;
+    }
+    line(
+        "Blinding",
+        format!(
+            "{} withheld, {} made",
+            count(summary.withheld_files, "side file"),
+            count(summary.cuts, "cut")
+        ),
+    )?;
+    if !summary.left_out.is_empty() {
+        line("Left out", summary.left_out_reasons())?;
+    }
+    let minutes = (summary.reading_minutes * 2).div_ceil(plan.reviewers.len().max(2));
+    line("Reviewers", format!("{}, about {} each", list(&plan.reviewers), duration(minutes)))?;
+    if let Some(folder) = folder {
+        let session = Location(folder.to_owned()).argument();
+        writeln!(
+            text,
+            "\nNext, each reviewer runs one of these (or `blindpair pack {session}` makes files \
+             to send):"
+        )?;
+        for reviewer in &plan.reviewers {
+            writeln!(text, "  blindpair review {session} --as {}", shell_word(reviewer))?;
+        }
+    }
+    Ok(text.trim_end().to_owned())
+}

@@ -1,0 +1,128 @@
+mod describe;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::value_parser;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::source_args::SourceArgs;
+use crate::base::exit::Usage;
+use crate::base::input::read_text;
+use crate::organiser::session::{self, Plan, Preview, SessionName, Summary};
+use crate::organiser::{blinding, sources};
+use crate::reviewer::{MinFlaws, ReviewerName};
+use crate::terminal::console;
+
+const MOST_REVIEWERS: usize = 50;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// The session's name under ./sessions
+    #[arg(long)]
+    name: Option<SessionName>,
+    /// Who reviews; each pair goes to two of them
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        default_value = "reviewer1,reviewer2"
+    )]
+    reviewers: Vec<ReviewerName>,
+    /// The skill under test, to hide its name and files and to check what repeats it
+    #[arg(long, value_name = "PATH")]
+    skill: Option<PathBuf>,
+    /// Also take this word or phrase out of all that reviewers see (repeatable)
+    #[arg(long, value_name = "TERM")]
+    hide: Vec<String>,
+    /// Show reviewers each case's expected output
+    #[arg(long)]
+    show_expected: bool,
+    /// What reviewers should look for, shown on their opening page
+    #[arg(long, value_name = "FILE")]
+    brief: Option<PathBuf>,
+    /// A file or folder that reviewers can read and quote with every task (repeatable)
+    #[arg(long, value_name = "PATH")]
+    attach: Vec<PathBuf>,
+    /// Review only this many cases, drawn at random
+    #[arg(long, value_name = "CASES", value_parser = value_parser!(u32).range(1..))]
+    sample: Option<u32>,
+    /// Ask for more than two cited flaws in each verdict
+    #[arg(long, value_name = "N", default_value = "2")]
+    min_flaws: MinFlaws,
+    /// Do not ask reviewers to guess which side was under test
+    #[arg(long)]
+    no_guess: bool,
+    /// Repeat a draw; whoever knows the seed can work out the sides
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Show what would be cut, and write nothing; whoever reads it is no longer blind
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Made<'a> {
+    /// `None` in a dry run.
+    session: Option<&'a Path>,
+    #[serde(flatten)]
+    summary: &'a Summary,
+    #[serde(flatten)]
+    preview: Option<&'a Preview>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let plan = plan(&args)?;
+    let source = sources::read(&args.source.into())?;
+    let about = source.about.clone();
+    let (folder, summary, preview) = if args.dry_run {
+        console::note(
+            "warning: this shows which text is which arm. Whoever reads it is no longer blind.",
+        );
+        let (summary, preview) = session::preview(source, &plan, &console::progress("Reading"))?;
+        (None, summary, Some(preview))
+    } else {
+        let folder = session::folder_for(args.name, &about, &plan)?;
+        let summary = session::create(&folder, source, &plan, &console::progress("Reading"))?;
+        (Some(folder), summary, None)
+    };
+    for warning in &summary.warnings {
+        let words = format_args!("{} [{}]", warning.message, warning.code);
+        console::note(console::wrapped("warning: ", words));
+    }
+    let made = Made { session: folder.as_deref(), summary: &summary, preview: preview.as_ref() };
+    if args.json {
+        return console::json(&made);
+    }
+    console::print(describe::made(&made, &about, &plan)?)
+}
+
+fn plan(args: &Args) -> Result<Plan> {
+    let is_repeated = args.reviewers.iter().tuple_combinations().any(|(one, other)| one.is(other));
+    ensure!(!is_repeated, Usage("--reviewers names someone twice".to_owned()));
+    ensure!(
+        args.reviewers.len() <= MOST_REVIEWERS,
+        Usage(format!("--reviewers takes up to {MOST_REVIEWERS} names"))
+    );
+    Ok(Plan {
+        reviewers: args.reviewers.clone(),
+        blinding: blinding::Options {
+            skill: args.skill.clone(),
+            hide: args.hide.clone(),
+            show_expected: args.show_expected,
+        },
+        brief: args.brief.as_deref().map(read_text).transpose()?.unwrap_or_default(),
+        attachments: session::read_attachments(&args.attach)?,
+        sample: args.sample.map(|cases| cases as usize),
+        seed: args.seed.unwrap_or_else(rand::random),
+        min_flaws: args.min_flaws,
+        asks_guess: !args.no_guess,
+        notice: None,
+    })
+}
