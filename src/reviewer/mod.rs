@@ -3,11 +3,12 @@
 //! No type here has a field for an arm.
 
 pub mod commands;
-mod desk;
+
 mod draft;
 mod flaw;
 mod location;
 mod pair;
+mod review_state;
 mod roster;
 pub mod screen;
 mod side;
@@ -15,11 +16,11 @@ mod store;
 pub mod submission;
 mod verdict;
 
-pub use desk::Desk;
 pub use draft::{Draft, Place, Typing};
 pub use flaw::{Flaw, Note};
 pub use location::{Location, REVIEW_FILE, SESSIONS_FOLDER};
 pub use pair::{Pair, PairId, Quote};
+pub use review_state::Desk;
 pub use roster::{Pass, Phase, Progress, Reviewer, ReviewerName, Role, State};
 pub use side::{Against, BySide, Side, Within};
 pub use store::{Bundle, Collected, Revision, Seat, Setup, Standing, Store, Writer};
