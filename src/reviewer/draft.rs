@@ -12,11 +12,12 @@ pub struct Draft {
     /// `None` while they are just those of the stored verdict.
     pub flaws: Option<Vec<Flaw>>,
     pub remarks: Option<Remarks>,
-    pub typing: Option<Typing>,
+    pub typing: Option<UnfinishedFlaw>,
     pub skip_reason: String,
-    /// The files that have been on screen, by their place in a side.
+    /// The files that have been on screen, by their index in a side.
     pub seen: BTreeSet<(Within, usize)>,
-    pub place: Option<Place>,
+    #[serde(rename = "place")]
+    pub position: Option<FilePosition>,
     /// Time spent on the pair, without pauses.
     #[serde(skip)]
     pub seconds: f64,
@@ -42,17 +43,17 @@ impl Draft {
 
 /// A flaw whose note is still being written.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Typing {
+pub struct UnfinishedFlaw {
     pub against: Against,
     pub quote: Quote,
     pub note: String,
     pub serious: bool,
-    /// The place of the flaw that this one is an edit of.
+    /// The index of the flaw that this one is an edit of.
     pub replaces: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct FilePosition {
     pub within: Within,
     pub file: usize,
     pub offset: usize,

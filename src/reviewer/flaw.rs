@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pair::is_ink;
+use super::pair::is_visible;
 use super::{Against, Quote, Side};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ impl Flaw {
 
     /// How many of `flaws` count toward a verdict.
     pub fn count(flaws: &[Self]) -> usize {
-        let is_new = |&(place, flaw): &(usize, &Self)| flaw.repeats(&flaws[..place]).is_none();
+        let is_new = |&(index, flaw): &(usize, &Self)| flaw.repeats(&flaws[..index]).is_none();
         flaws.iter().enumerate().filter(is_new).count()
     }
 }
@@ -55,7 +55,7 @@ impl Note {
     const MIN_CHARACTERS: usize = 8;
 
     pub fn new(text: &str) -> Result<Self, NoteTooShort> {
-        match text.chars().filter(|&c| is_ink(c) && !c.is_control()).count() {
+        match text.chars().filter(|&c| is_visible(c) && !c.is_control()).count() {
             length if length < Self::MIN_CHARACTERS => Err(NoteTooShort(length)),
             _ => Ok(Self(text.trim().to_owned())),
         }
@@ -72,7 +72,7 @@ impl Note {
 
     fn letters(&self) -> impl Iterator<Item = char> {
         let text = self.0.trim_end_matches(['.', '!']);
-        text.chars().filter(|&c| is_ink(c)).flat_map(char::to_lowercase)
+        text.chars().filter(|&c| is_visible(c)).flat_map(char::to_lowercase)
     }
 }
 

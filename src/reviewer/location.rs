@@ -18,8 +18,8 @@ pub struct Location(pub PathBuf);
 impl Location {
     /// From a name under `./sessions` or a path.
     pub fn find(name: &Path) -> Result<Self> {
-        let places = [Path::new(SESSIONS_FOLDER).join(name), name.to_owned()];
-        if let Some(folder) = places.iter().find(|place| place.join(REVIEW_FILE).exists()) {
+        let folders = [Path::new(SESSIONS_FOLDER).join(name), name.to_owned()];
+        if let Some(folder) = folders.iter().find(|folder| folder.join(REVIEW_FILE).exists()) {
             return Ok(Self(folder.clone()));
         }
         if name.is_file() {
@@ -28,9 +28,10 @@ impl Location {
             return Ok(Self(path.to_owned()));
         }
         let known = Self::all().iter().map(Self::name).collect::<Vec<_>>();
-        let advice = match known.is_empty() {
-            true => "make one with `blindpair new`".to_owned(),
-            false => format!("./{SESSIONS_FOLDER} has {}", list(known)),
+        let advice = if known.is_empty() {
+            "make one with `blindpair new`".to_owned()
+        } else {
+            format!("./{SESSIONS_FOLDER} has {}", list(known))
         };
         bail!("there is no session or packet {}; {advice}", name.display())
     }
@@ -69,10 +70,7 @@ impl Location {
 
     /// The blind half alone, which is all that a packet has.
     pub fn store(&self) -> Result<Store> {
-        match self.0.is_dir() {
-            true => Store::open(&self.0.join(REVIEW_FILE)),
-            false => Store::open(&self.0),
-        }
+        if self.0.is_dir() { Store::open(&self.0.join(REVIEW_FILE)) } else { Store::open(&self.0) }
     }
 
     /// The blind half of a session, where a packet will not do.

@@ -16,12 +16,12 @@ mod store;
 pub mod submission;
 mod verdict;
 
-pub use draft::{Draft, Place, Typing};
+pub use draft::{Draft, FilePosition, UnfinishedFlaw};
 pub use flaw::{Flaw, Note};
 pub use location::{Location, REVIEW_FILE, SESSIONS_FOLDER};
 pub use pair::{Pair, PairId, Quote};
-pub use review_state::Desk;
+pub use review_state::ReviewState;
 pub use roster::{Pass, Phase, Progress, Reviewer, ReviewerName, Role, State};
 pub use side::{Against, BySide, Side, Within};
-pub use store::{Bundle, Collected, Revision, Seat, Setup, Standing, Store, Writer};
+pub use store::{Assignment, Bundle, Collected, Revision, Setup, Standing, Store, Writer};
 pub use verdict::{Choice, Decision, Guess, Mark, MinFlaws, Remarks, Skip, Verdict};

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use rand::Rng;
+use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
 use super::{BySide, Within};
@@ -10,7 +12,18 @@ use crate::base::document::Document;
 
 /// Random, and the same for every reviewer of the pair.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct PairId(pub String);
+pub struct PairId(String);
+
+impl PairId {
+    pub fn random(random: &mut impl Rng) -> Self {
+        // With no vowels it spells no word, and with a letter first no spreadsheet reads a number.
+        const ALPHABET: &[u8] = b"bcdfghjkmnpqrstvwxz23456789";
+        let (letters, digits) = ALPHABET.split_at(19);
+        let choices = [letters, ALPHABET, digits, ALPHABET, ALPHABET, ALPHABET];
+        let drawn = choices.iter().filter_map(|choice| choice.choose(random));
+        Self(drawn.map(|&byte| char::from(byte)).collect())
+    }
+}
 
 impl std::str::FromStr for PairId {
     type Err = std::convert::Infallible;
@@ -87,7 +100,7 @@ impl Pair {
         let path = path.to_owned();
         match stretch {
             None => Err(QuoteError::OutOfRange { path, range }),
-            Some(text) if !text.contains(is_ink) => Err(QuoteError::Blank),
+            Some(text) if !text.contains(is_visible) => Err(QuoteError::Blank),
             Some(text) => Ok(Quote { within, path, start: range.start, text: text.to_owned() }),
         }
     }
@@ -122,7 +135,7 @@ impl Quote {
 }
 
 /// Whether a character leaves a mark on the page.
-pub(super) fn is_ink(character: char) -> bool {
+pub(super) fn is_visible(character: char) -> bool {
     !character.is_whitespace()
         && !matches!(character, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }

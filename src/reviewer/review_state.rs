@@ -12,11 +12,11 @@ use super::{
 };
 
 /// A screen that waits longer than this for a lock seems to have hung.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 /// A pace is not worth showing until it rests on this many pairs.
 const PAIRS_FOR_A_PACE: usize = 2;
 
-pub struct Desk {
+pub struct ReviewState {
     store: Store,
     reviewer: ReviewerName,
     pass: Pass,
@@ -25,25 +25,25 @@ pub struct Desk {
     position: usize,
     pair: Pair,
     stored: Option<Revision>,
-    /// Changed freely. [`Desk::save`] commits it.
+    /// Changed freely. [`ReviewState::save`] commits it.
     pub draft: Draft,
     committed: Draft,
     is_resumed: bool,
 }
 
-impl Desk {
+impl ReviewState {
     /// Opens where the reviewer stopped.
     pub fn open(store: Store, reviewer: ReviewerName) -> Result<Self> {
         let pass = store.phase()?.open_pass().context(
             "this session has been unblinded, so its verdicts are frozen; see `blindpair report`",
         )?;
-        store.wait_at_most(PATIENCE)?;
+        store.wait_at_most(LOCK_TIMEOUT)?;
         let queue = store.queue(&reviewer, pass)?;
         ensure!(!queue.is_empty(), "{reviewer} has no pair to review in this pass");
         let started = queue.iter().any(|(_, state)| *state != State::Remaining);
         let bookmark = store.bookmark(&reviewer)?.filter(|_| started || pass == Pass::Verdicts);
         let bookmark = queue.iter().position(|(id, _)| Some(id) == bookmark.as_ref());
-        let mut desk = Self {
+        let mut state = Self {
             seconds: store.pace(&reviewer)?.into_iter().collect(),
             pair: store.pair(&reviewer, &queue[bookmark.unwrap_or(0)].0)?,
             position: bookmark.unwrap_or(0),
@@ -56,12 +56,12 @@ impl Desk {
             pass,
             queue,
         };
-        desk.load(desk.position)?;
-        let is_settled = desk.state() != State::Remaining && !desk.has_loose_ends();
-        if let Some(next) = desk.next_remaining().filter(|_| is_settled) {
-            desk.load(next)?;
+        state.load(state.position)?;
+        let is_settled = state.state() != State::Remaining && !state.has_unconfirmed_work();
+        if let Some(next) = state.next_remaining().filter(|_| is_settled) {
+            state.load(next)?;
         }
-        Ok(desk)
+        Ok(state)
     }
 
     /// Moves to another pair, once the work on this one is safe.
@@ -126,7 +126,7 @@ impl Desk {
     }
 
     /// Whether there is a note or an edit that no verdict holds yet.
-    pub fn has_loose_ends(&self) -> bool {
+    pub fn has_unconfirmed_work(&self) -> bool {
         let is_edited = self.verdict().is_some() && self.flaws() != self.confirmed_flaws();
         self.pass == Pass::Verdicts && (self.draft.typing.is_some() || is_edited)
     }
@@ -145,8 +145,14 @@ impl Desk {
     }
 
     pub fn remarks(&self) -> Remarks {
-        let confirmed = self.verdict().map(Verdict::remarks);
-        self.draft.remarks.as_ref().or(confirmed).cloned().unwrap_or_default()
+        self.draft.remarks.clone().unwrap_or_else(|| self.confirmed_remarks())
+    }
+
+    fn confirmed_remarks(&self) -> Remarks {
+        match self.decision() {
+            Some(Decision::Verdict(verdict)) => verdict.remarks().clone(),
+            other => Remarks { leak: other.is_some_and(Decision::leak), ..Remarks::default() },
+        }
     }
 
     pub fn remarks_mut(&mut self) -> &mut Remarks {
@@ -179,6 +185,10 @@ impl Desk {
     }
 
     pub fn decide(&mut self, decision: Decision) -> Result<Standing> {
+        let decision = match decision {
+            Decision::Skip(skip) => Decision::Skip(skip.with_leak(self.remarks().leak)),
+            other => other,
+        };
         let mut draft = self.draft.clone();
         let (mut state, mut guess) = (State::Done, None);
         match &decision {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use strum::VariantNames;
 
 use super::{
-    Against, BySide, Decision, Flaw, Guess, Mark, Note, Pair, PairId, Pass, Phase, Quote, Remarks,
+    Against, BySide, Decision, Flaw, Guess, Mark, Note, Pair, Pass, Phase, Quote, Remarks,
     ReviewerName, Side, Skip, Standing, Store, Verdict, Within,
 };
 use crate::base::input::json::Located;
@@ -54,11 +54,12 @@ fn read(
 ) -> Result<(Pair, Decision, Option<Guess>)> {
     let mut fields = Fields::new(line)?;
     let id = fields.take("pair").as_ref().and_then(cell_text);
-    let pair = store.pair(reviewer, &PairId(id.context("`pair` is missing")?.to_lowercase()))?;
+    let pair = store.pair(reviewer, &id.context("`pair` is missing")?.to_lowercase().parse()?)?;
     let mut guess = None;
     let decision = if let Some(reason) = fields.text("skip")? {
         ensure!(fields.take("choice").is_none(), "give `choice` or `skip`, not both");
-        Decision::Skip(Skip::new(&reason).context("a skip needs a reason")?)
+        let skip = Skip::new(&reason).context("a skip needs a reason")?;
+        Decision::Skip(skip.with_leak(fields.flag("leak")?.unwrap_or(false)))
     } else if fields.has("marks") {
         ensure!(
             store.phase()? != Phase::Verdicts,
@@ -77,6 +78,7 @@ fn read(
         let remarks = Remarks {
             comment: fields.text("comment")?.unwrap_or_default(),
             unacceptable: BySide::from_fn(|side| unacceptable.contains(&side)),
+            leak: fields.flag("leak")?.unwrap_or(false),
         };
         guess = fields.word("guess")?;
         Decision::Verdict(Verdict::new(choice, flaws, remarks, store.setup().min_flaws)?)

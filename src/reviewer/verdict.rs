@@ -6,7 +6,7 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 
-use super::pair::is_ink;
+use super::pair::is_visible;
 use super::{BySide, Flaw, Pair, Pass, Side};
 use crate::base::words::count;
 
@@ -43,6 +43,15 @@ impl Decision {
         }
     }
 
+    /// Whether the reviewer marked the pair as giving its arm away.
+    pub fn leak(&self) -> bool {
+        match self {
+            Self::Verdict(verdict) => verdict.remarks.leak,
+            Self::Skip(skip) => skip.leak(),
+            Self::Marks(_) => false,
+        }
+    }
+
     /// Refuses a decision that speaks of what the pair does not hold.
     pub fn check(&self, pair: &Pair) -> anyhow::Result<()> {
         for flaw in self.flaws() {
@@ -76,8 +85,8 @@ impl Mark {
     /// Keeps `marks` in order, with one for each subject.
     pub fn put_in(self, marks: &mut Vec<Self>) {
         match marks.binary_search_by_key(&self.subject(), Self::subject) {
-            Ok(place) => marks[place] = self,
-            Err(place) => marks.insert(place, self),
+            Ok(index) => marks[index] = self,
+            Err(index) => marks.insert(index, self),
         }
     }
 }
@@ -139,6 +148,9 @@ pub struct Verdict {
 pub struct Remarks {
     pub comment: String,
     pub unacceptable: BySide<bool>,
+    /// The reviewer's mark that the pair gave its arm away.
+    #[serde(default)]
+    pub leak: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -222,33 +234,58 @@ impl FromStr for MinFlaws {
     }
 }
 
-/// The reason for giving no verdict. A skip is never a tie.
+/// A pair that gets no verdict. A skip is never a tie.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Skip(String);
+pub struct Skip {
+    reason: SkipReason,
+    leak: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum SkipReason {
+    NoFlawsFound,
+    Other(String),
+}
 
 impl Skip {
     const NO_FLAWS_FOUND: &str = "No flaws found";
+    /// What format 2 stores for that reason.
+    pub(super) const NO_FLAWS_FOUND_CODE: &str = "no_flaws_found";
 
-    /// `None` for a blank reason.
+    /// Returns `None` for a blank reason.
     pub fn new(reason: &str) -> Option<Self> {
         let reason = reason.trim();
-        if reason.trim_end_matches('.').eq_ignore_ascii_case(Self::NO_FLAWS_FOUND) {
+        let is_worded = reason.trim_end_matches('.').eq_ignore_ascii_case(Self::NO_FLAWS_FOUND);
+        if is_worded || reason == Self::NO_FLAWS_FOUND_CODE {
             return Some(Self::no_flaws_found());
         }
-        reason.contains(is_ink).then(|| Self(reason.to_owned()))
+        let skip = Self { reason: SkipReason::Other(reason.to_owned()), leak: false };
+        reason.contains(is_visible).then_some(skip)
     }
 
     pub fn no_flaws_found() -> Self {
-        Self(Self::NO_FLAWS_FOUND.to_owned())
+        Self { reason: SkipReason::NoFlawsFound, leak: false }
+    }
+
+    /// With or without the reviewer's mark that the pair gave its arm away.
+    pub fn with_leak(self, leak: bool) -> Self {
+        Self { leak, ..self }
+    }
+
+    pub fn leak(&self) -> bool {
+        self.leak
     }
 
     /// Such pairs are not a random sample, so the report counts them apart.
     pub fn is_no_flaws_found(&self) -> bool {
-        self.0 == Self::NO_FLAWS_FOUND
+        self.reason == SkipReason::NoFlawsFound
     }
 
     pub fn reason(&self) -> &str {
-        &self.0
+        match &self.reason {
+            SkipReason::NoFlawsFound => Self::NO_FLAWS_FOUND,
+            SkipReason::Other(reason) => reason,
+        }
     }
 }
 

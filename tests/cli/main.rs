@@ -10,6 +10,7 @@ mod judges;
 #[cfg(unix)]
 mod kills;
 mod main_job;
+mod migration;
 mod organiser;
 mod packets;
 mod release;

@@ -12,7 +12,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use itertools::Itertools;
-pub use pairing::LeftOut;
 pub use preflight::{Preflight, Signals};
 use scrub::{Scrubber, Topic};
 use skill::Skill;
@@ -23,7 +22,7 @@ use crate::base::check::{Checked, Searchable};
 use crate::base::document::Document;
 use crate::organiser::sources::{About, Case, Output, Run, Trace};
 use crate::organiser::study::{
-    Arm, BlindCase, BlindRun, ByArm, CaseFacts, RunFacts, Scrubbed, Withheld,
+    Arm, BlindCase, BlindRun, ByArm, CaseFacts, LeftOut, RunFacts, Scrubbed, Withheld,
 };
 
 /// What the organiser says that reviewers are and are not to see.
@@ -157,7 +156,7 @@ impl Sorted {
             .delivery
             .withheld
             .iter()
-            .map(|(file, aside)| Withheld { path: file.path.clone(), reason: aside.to_string() });
+            .map(|(file, aside)| Withheld { path: file.path.clone(), reason: *aside });
         let left_out = match self.error {
             Some(_) => LeftOut::Failed,
             None if self.delivery.has_text() => LeftOut::NoPartner,
@@ -167,7 +166,7 @@ impl Sorted {
             facts: self.facts.clone(),
             files,
             withheld: withheld.collect(),
-            left_out: Some(left_out.to_string()),
+            left_out: Some(left_out),
         }
     }
 }
@@ -201,8 +200,8 @@ fn admit(case: &mut BlindCase, pair: ByArm<usize>, scrubber: &Scrubber) {
         scrubber.rename(one, "answer.md".to_owned());
         scrubber.rename(other, "answer.md".to_owned());
     }
-    one.left_out = pairing::fault(one, other).map(|fault| fault.to_string());
-    other.left_out = pairing::fault(other, one).map(|fault| fault.to_string());
+    one.left_out = pairing::fault(one, other);
+    other.left_out = pairing::fault(other, one);
     if one.left_out.is_none() {
         case.pairs.push(pair);
     }

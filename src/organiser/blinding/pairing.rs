@@ -2,22 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::organiser::study::{Arm, BlindRun, ByArm, RunFacts};
-
-/// Its text is the reason that the key stores and that reports count by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
-pub enum LeftOut {
-    #[strum(to_string = "the run ended in an error")]
-    Failed,
-    #[strum(to_string = "nothing to read")]
-    NothingToRead,
-    #[strum(to_string = "no partner in the other arm")]
-    NoPartner,
-    #[strum(to_string = "identical to its partner")]
-    Identical,
-    #[strum(to_string = "not drawn in the sample")]
-    NotSampled,
-}
+use crate::organiser::study::{Arm, BlindRun, ByArm, LeftOut, RunFacts};
 
 /// Pairs equal labels, then the rest in order. Takes and gives places in the case's runs.
 pub fn pair<'a>(runs: impl Iterator<Item = (usize, &'a RunFacts)>) -> Vec<ByArm<usize>> {

@@ -2,18 +2,7 @@
 
 use crate::base::document::Document;
 use crate::base::file_kind::FileKind;
-
-/// Why a file is kept from reviewers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
-pub enum Aside {
-    /// It may hold the answer itself, so it is shown when the run left nothing else.
-    #[strum(to_string = "the run's account of itself")]
-    Account,
-    #[strum(to_string = "telemetry")]
-    Telemetry,
-    #[strum(to_string = "a copy of the skill")]
-    Skill,
-}
+use crate::organiser::study::Aside;
 
 /// What a run left behind, sorted into what is shown and what is not.
 #[derive(Debug, Default)]

@@ -10,7 +10,7 @@ use crate::organiser::session::Unfinished;
 use crate::organiser::session::demo::{self, NOTICE, USER};
 use crate::organiser::writeback::Plan;
 use crate::reviewer::screen::Review;
-use crate::reviewer::{Desk, Location, SESSIONS_FOLDER};
+use crate::reviewer::{Location, ReviewState, SESSIONS_FOLDER};
 use crate::terminal::{self, Ending, console};
 
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ fn agrees(question: &str) -> Result<bool> {
 
 /// Returns whether the user is still there.
 fn review(location: &Location) -> Result<bool> {
-    let desk = Desk::open(location.store()?, USER.parse()?)?;
+    let desk = ReviewState::open(location.store()?, USER.parse()?)?;
     let next_step = "Press `q` to see which side was which.".to_owned();
     Ok(terminal::run(&mut Review::new(desk, location.name(), next_step))? == Ending::Quit)
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use strum::{Display, EnumString};
 
-use super::Key;
+use super::{Event, Key};
 use crate::base::db::{self, Json};
 use crate::organiser::assertions::{Assertion, AssertionId, Pattern, Saved};
 use crate::organiser::study::{CaseNumber, RunNumber};
@@ -43,9 +43,9 @@ impl Key {
     pub fn save_checklist(&self, list: &Checklist) -> Result<()> {
         self.atomically(|| {
             self.db.run("DELETE FROM checklist", [])?;
-            let sql = "INSERT INTO checklist VALUES (?, ?, ?)";
+            let sql = "INSERT INTO checklist (planted, left_out, items) VALUES (?, ?, ?)";
             self.db.run(sql, params![list.planted, list.left_out, Json(&list.items)])?;
-            self.log("checklist")
+            self.log(Event::Checklist)
         })
     }
 
@@ -63,7 +63,7 @@ impl Key {
         outcome: Option<impl Serialize>,
     ) -> Result<()> {
         self.db.run(
-            "INSERT OR REPLACE INTO finding VALUES (?, ?, ?)",
+            "INSERT OR REPLACE INTO finding (first_flaw, flaws, outcome) VALUES (?, ?, ?)",
             params![Json(flaws.first()), Json(flaws), outcome.map(Json)],
         )?;
         Ok(())
@@ -104,7 +104,9 @@ impl Key {
         let pattern = assertion.pattern.as_ref();
         let saved = self.atomically(|| {
             self.db.value(
-                "INSERT OR REPLACE INTO assertion VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                "INSERT OR REPLACE INTO assertion
+                     (id, wording, kind, pattern, files, cases, replaces, origin)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 params![
                     id.map(|id| id.0),
                     assertion.wording,
@@ -141,7 +143,8 @@ impl Key {
         self.atomically(|| {
             let sql = "DELETE FROM assertion_mark WHERE assertion = ? AND marker = ?";
             self.db.run(sql, params![id.0, marker])?;
-            let sql = "INSERT INTO assertion_mark VALUES (?, ?, ?, ?)";
+            let sql = "INSERT INTO assertion_mark (assertion, marker, run, passed)
+                       VALUES (?, ?, ?, ?)";
             for (run, passed) in marks {
                 self.db.run(sql, params![id.0, marker, run.0, passed])?;
             }

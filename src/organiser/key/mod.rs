@@ -4,6 +4,7 @@ mod finder;
 mod follow_up;
 mod index;
 mod judges;
+mod log;
 mod writer;
 
 use std::collections::HashMap;
@@ -14,21 +15,22 @@ pub use follow_up::{Checklist, Marker};
 pub use index::{CaseRef, Index, PairRef, RunRef};
 use itertools::Itertools;
 pub use judges::{Judge, JudgeAnswer};
+pub use log::Event;
 use sha2::{Digest, Sha256};
 pub use writer::Writer;
 
-use crate::base::db::{self, Database, Format, stored_as_text};
+use crate::base::db::{self, Code, Database, Format, stored_as_text};
 use crate::base::document::Document;
 use crate::organiser::assertions::Kind;
 use crate::organiser::study::{
-    Arm, ByArm, CaseFacts, CaseNumber, Cost, Cuts, RunFacts, RunNumber, Warning, Withheld,
+    Arm, ByArm, CaseFacts, CaseNumber, Cost, Cuts, LeftOut, RunFacts, RunNumber, Warning, Withheld,
 };
-use crate::reviewer::{Bundle, PairId, Seat, Setup};
+use crate::reviewer::{Assignment, Bundle, PairId, Setup};
 
 const FORMAT: Format = Format {
     name: "key",
     application_id: i32::from_be_bytes(*b"bpKY"),
-    migrations: &[include_str!("1.sql")],
+    migrations: &[include_str!("1.sql"), include_str!("2.sql")],
 };
 
 stored_as_text!(Arm, Kind, Marker);
@@ -62,7 +64,7 @@ pub struct Run {
     pub withheld: Vec<Withheld>,
     /// Its files in `review.db`, where it is in a pair.
     pub bundle: Option<Bundle>,
-    pub left_out: Option<String>,
+    pub left_out: Option<LeftOut>,
 }
 
 #[derive(Debug, Clone)]
@@ -74,15 +76,12 @@ pub struct Pair {
 }
 
 impl Pair {
-    pub fn seat(&self, left: Arm) -> Seat {
-        Seat { pair: self.id.clone(), left: self.bundles[left] }
+    pub fn assignment(&self, left: Arm) -> Assignment {
+        Assignment { pair: self.id.clone(), left: self.bundles[left] }
     }
 
     pub fn arm_of(&self, bundle: Bundle) -> Arm {
-        match bundle == self.bundles.treatment {
-            true => Arm::Treatment,
-            false => Arm::Baseline,
-        }
+        if bundle == self.bundles.treatment { Arm::Treatment } else { Arm::Baseline }
     }
 }
 
@@ -185,7 +184,7 @@ impl Key {
                 characters: row.get(9)?,
                 withheld: db::json(row, 10)?,
                 bundle: row.get::<_, Option<_>>(11)?.map(Bundle),
-                left_out: row.get(12)?,
+                left_out: row.get::<_, Option<Code<_>>>(12)?.map(|code| code.0),
             })
         })
     }
@@ -214,10 +213,6 @@ impl Key {
         self.db.rows("SELECT code, message, details FROM warning", [], |row| {
             Ok(Warning { code: row.get(0)?, message: row.get(1)?, details: db::json(row, 2)? })
         })
-    }
-
-    pub fn log(&self, event: &str) -> Result<()> {
-        self.db.run("INSERT INTO log (event) VALUES (?)", [event]).map(drop)
     }
 
     pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {

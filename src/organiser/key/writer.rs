@@ -7,7 +7,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::{FORMAT, Pair, Study, commitment};
-use crate::base::db::{Database, Json};
+use crate::base::db::{Code, Database, Json};
 use crate::organiser::study::{BlindRun, CaseFacts, CaseNumber, RunNumber, Scrubbed, Warning};
 use crate::reviewer::Bundle;
 
@@ -30,10 +30,17 @@ impl Writer {
     pub fn add_case(&mut self, facts: &CaseFacts, task: Option<Bundle>) -> Result<CaseNumber> {
         let CaseFacts { id, source_id, prompt, skill, assertions } = facts;
         let (number, task) = (self.cases, task.map(|bundle| bundle.0));
-        self.db.run(
-            "INSERT INTO eval_case (number, id, source_id, prompt, skill, assertions, task_bundle)
-             VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![number, id, source_id, prompt, skill, Json(assertions), task],
+        self.db.insert(
+            "eval_case",
+            &[
+                ("number", &number),
+                ("id", id),
+                ("source_id", source_id),
+                ("prompt", prompt),
+                ("skill", skill),
+                ("assertions", &Json(assertions)),
+                ("task_bundle", &task),
+            ],
         )?;
         self.cases += 1;
         Ok(CaseNumber(number))
@@ -47,25 +54,23 @@ impl Writer {
         bundle: Option<Bundle>,
     ) -> Result<RunNumber> {
         let (number, facts) = (self.runs, &run.facts);
-        self.db.run(
-            "INSERT INTO run (number, eval_case, arm, label, origin, grades, score, tokens,
-                              seconds, usd, characters, withheld, bundle, left_out)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
-                number,
-                case.0,
-                facts.arm,
-                facts.label,
-                facts.origin,
-                Json(&facts.grades),
-                facts.score,
-                facts.cost.tokens,
-                facts.cost.seconds,
-                facts.cost.usd,
-                run.characters(),
-                Json(&run.withheld),
-                bundle.map(|bundle| bundle.0),
-                run.left_out
+        self.db.insert(
+            "run",
+            &[
+                ("number", &number),
+                ("eval_case", &case.0),
+                ("arm", &facts.arm),
+                ("label", &facts.label),
+                ("origin", &facts.origin),
+                ("grades", &Json(&facts.grades)),
+                ("score", &facts.score),
+                ("tokens", &facts.cost.tokens),
+                ("seconds", &facts.cost.seconds),
+                ("usd", &facts.cost.usd),
+                ("characters", &run.characters()),
+                ("withheld", &Json(&run.withheld)),
+                ("bundle", &bundle.map(|bundle| bundle.0)),
+                ("left_out", &run.left_out.map(Code)),
             ],
         )?;
         self.runs += 1;
@@ -85,8 +90,7 @@ impl Writer {
     pub fn add_changes(&self, bundle: Bundle, files: &[Scrubbed]) -> Result<()> {
         for file in files.iter().filter(|file| file.is_changed()) {
             self.db.run(
-                "INSERT INTO scrubbed_file (bundle, path, original_path, cuts)
-                 VALUES (?, ?, ?, ?)",
+                "INSERT INTO scrubbed_file (bundle, path, original_path, cuts) VALUES (?, ?, ?, ?)",
                 params![bundle.0, file.shown.path, file.original_path, Json(&file.cuts.0)],
             )?;
         }
@@ -111,25 +115,23 @@ impl Writer {
             self.db.run(sql, params![code, message, Json(details)])?;
         }
         let salt = hex::encode(rand::random::<[u8; 32]>());
-        self.db.run(
-            "INSERT INTO study (session, salt, seed, treatment, baseline, skills, aliases,
-                                hidden, sources, cases_file, notice)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
-                session,
-                salt,
-                seed.to_string(),
-                study.arms.treatment,
-                study.arms.baseline,
-                Json(&study.skills),
-                Json(&study.aliases),
-                Json(&study.hidden),
-                Json(&study.sources),
-                study.cases_file.as_ref().map(|path| path.to_string_lossy()),
-                study.notice
+        self.db.insert(
+            "study",
+            &[
+                ("session", &session),
+                ("salt", &salt),
+                ("seed", &seed.to_string()),
+                ("treatment", &study.arms.treatment),
+                ("baseline", &study.arms.baseline),
+                ("skills", &Json(&study.skills)),
+                ("aliases", &Json(&study.aliases)),
+                ("hidden", &Json(&study.hidden)),
+                ("sources", &Json(&study.sources)),
+                ("cases_file", &study.cases_file.as_ref().map(|path| path.to_string_lossy())),
+                ("notice", &study.notice),
             ],
         )?;
-        self.db.run("INSERT INTO log (event) VALUES ('new')", [])?;
+        self.db.insert("log", &[("event", &"new")])?;
         self.db.finish()?;
         Ok(commitment(&salt, &study.arms, pairs))
     }

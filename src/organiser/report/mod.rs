@@ -168,7 +168,7 @@ impl LeftOut {
         let mut withheld_files = BTreeMap::new();
         for run in results.index.runs() {
             if let Some(reason) = &run.left_out {
-                runs.entry(reason.clone()).or_default()[run.facts.arm] += 1;
+                runs.entry(reason.to_string()).or_default()[run.facts.arm] += 1;
                 continue;
             }
             for file in &run.withheld {

@@ -155,9 +155,9 @@ impl Results {
             self.index.pairs().map(|pair| (pair.id.clone(), pair.number)).collect();
         let mut lefts = HashMap::new();
         for (reviewer, Reviewer { name, .. }) in self.reviewers.iter().enumerate() {
-            for seat in self.store.seats(name)? {
-                let &pair = numbers.get(&seat.pair).context(ALTERED)?;
-                lefts.insert((reviewer, pair), self.index.pair(pair).arm_of(seat.left));
+            for assignment in self.store.assignments(name)? {
+                let &pair = numbers.get(&assignment.pair).context(ALTERED)?;
+                lefts.insert((reviewer, pair), self.index.pair(pair).arm_of(assignment.left));
             }
         }
         for revision in revisions {

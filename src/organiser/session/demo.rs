@@ -71,8 +71,12 @@ fn as_seen_by(reviewer: &ReviewerName, session: &Session, mut verdict: Located) 
         .pairs()
         .find(|pair| pair.case == case.number)
         .context("a demo case has no pair")?;
-    let seat = session.store.seats(reviewer)?.into_iter().find(|seat| seat.pair == pair.id);
-    let left = pair.arm_of(seat.context("a demo pair has no reviewer")?.left).to_string();
+    let assignment = session
+        .store
+        .assignments(reviewer)?
+        .into_iter()
+        .find(|assignment| assignment.pair == pair.id);
+    let left = pair.arm_of(assignment.context("a demo pair has no reviewer")?.left).to_string();
     let arm_to_side = |arm: &mut Value| {
         let side = if *arm == *left { Side::Left } else { Side::Right };
         *arm = side.to_string().into();

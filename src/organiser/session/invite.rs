@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::Session;
 use crate::organiser::blinding::assign;
+use crate::organiser::key::Event;
 use crate::organiser::study::{Arm, PairNumber};
 use crate::reviewer::{Phase, Reviewer, Role, Side, Standing};
 
@@ -34,11 +35,16 @@ impl Session {
             if pairs.is_empty() {
                 return Ok(0);
             }
-            let seat = |(pair, left): (usize, Arm)| self.index.pair(PairNumber(pair)).seat(left);
-            let seats = assign::alone(pairs, &mut rand::rng()).into_iter().map(seat).collect_vec();
-            self.store.seat(&reviewer, &seats)?;
-            self.key.log(&format!("invite {} as {}", reviewer.name, reviewer.role))?;
-            Ok(seats.len())
+            let assignment =
+                |(pair, left): (usize, Arm)| self.index.pair(PairNumber(pair)).assignment(left);
+            let assignments =
+                assign::alone(pairs, &mut rand::rng()).into_iter().map(assignment).collect_vec();
+            self.store.assign(&reviewer, &assignments)?;
+            self.key.log(match reviewer.role {
+                Role::Reviewer => Event::Invite(&reviewer.name),
+                Role::TieBreaker => Event::InviteTieBreaker(&reviewer.name),
+            })?;
+            Ok(assignments.len())
         })
     }
 
@@ -46,8 +52,10 @@ impl Session {
     fn splits(&self, team: &[Reviewer], tie_breaker: &Reviewer) -> Result<Vec<usize>> {
         let mut lefts = HashMap::new();
         for Reviewer { name, .. } in team {
-            let seats = self.store.seats(name)?.into_iter();
-            lefts.extend(seats.map(|seat| ((name.clone(), seat.pair), seat.left)));
+            let assignments = self.store.assignments(name)?.into_iter();
+            lefts.extend(
+                assignments.map(|assignment| ((name.clone(), assignment.pair), assignment.left)),
+            );
         }
         let is_regular =
             |name| team.iter().any(|one| one.name == name && one.role == Role::Reviewer);

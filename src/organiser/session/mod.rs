@@ -11,7 +11,7 @@ pub use create::{
 };
 
 use crate::base::words::{count, list};
-use crate::organiser::key::{Index, Key};
+use crate::organiser::key::{Event, Index, Key};
 use crate::reviewer::{Location, Phase, Store};
 
 const KEY_FILE: &str = "key.db";
@@ -45,7 +45,7 @@ impl Session {
                 return Ok(());
             }
             let remaining = self.check_finished(unfinished)?;
-            self.key.log(&format!("unblind, with {} remaining", count(remaining, "review")))?;
+            self.key.log(Event::Unblind { remaining })?;
             self.store.enter(Phase::Unblinded)
         })
     }

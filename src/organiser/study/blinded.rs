@@ -1,6 +1,6 @@
 //! A case after blinding, ready to be split between the two stores.
 
-use super::{ByArm, CaseFacts, Cuts, RunFacts};
+use super::{Aside, ByArm, CaseFacts, Cuts, LeftOut, RunFacts};
 use crate::base::check::Checked;
 use crate::base::document::Document;
 
@@ -21,7 +21,7 @@ pub struct BlindRun {
     pub files: Vec<Scrubbed>,
     pub withheld: Vec<Withheld>,
     /// Why the run is in no pair.
-    pub left_out: Option<String>,
+    pub left_out: Option<LeftOut>,
 }
 
 impl BlindRun {
@@ -60,5 +60,5 @@ impl Scrubbed {
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Withheld {
     pub path: String,
-    pub reason: String,
+    pub reason: Aside,
 }

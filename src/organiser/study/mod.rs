@@ -7,6 +7,7 @@ mod blinded;
 mod case;
 mod cut;
 mod number;
+mod reason;
 mod warning;
 
 pub use arm::{Arm, ByArm};
@@ -14,4 +15,5 @@ pub use blinded::{BlindCase, BlindRun, Scrubbed, Withheld};
 pub use case::{CaseFacts, Cost, Grade, RunFacts};
 pub use cut::{Cut, Cuts};
 pub use number::{CaseNumber, PairNumber, RunNumber};
+pub use reason::{Aside, LeftOut};
 pub use warning::Warning;

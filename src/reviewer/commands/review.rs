@@ -4,7 +4,7 @@ use itertools::Itertools;
 use super::AnySession;
 use crate::base::words::{list, shell_word};
 use crate::reviewer::screen::Review;
-use crate::reviewer::{Desk, Location, Progress, ReviewerName, Store};
+use crate::reviewer::{Location, Progress, ReviewState, ReviewerName, Store};
 use crate::terminal;
 use crate::terminal::console;
 
@@ -22,7 +22,7 @@ pub fn run(args: Args) -> Result<()> {
     let store = location.store()?;
     let reviewer = choose_reviewer(&store, args.reviewer)?;
     let next_step = next_step(&location, &store);
-    let desk = Desk::open(store, reviewer.clone())?;
+    let desk = ReviewState::open(store, reviewer.clone())?;
     ensure!(
         terminal::is_available(),
         "the review screen needs a terminal; a script can use `blindpair pairs` and `blindpair \

@@ -1,7 +1,7 @@
 //! Citing a flaw, and going back over the flaws cited.
 
 use super::{Mode, Review, Undone};
-use crate::reviewer::{Against, Flaw, Note, Place, Quote, Typing};
+use crate::reviewer::{Against, FilePosition, Flaw, Note, Quote, UnfinishedFlaw};
 use crate::terminal::action::{Action, Move, Way};
 use crate::terminal::picker::Picker;
 use crate::terminal::text_box::TextBox;
@@ -25,10 +25,16 @@ impl Review {
             Action::CiteMissing if !self.reader.is_on_task => side.other().into(),
             _ => side.into(),
         };
-        self.write(Typing { against, quote, note: String::new(), serious: false, replaces: None });
+        self.write(UnfinishedFlaw {
+            against,
+            quote,
+            note: String::new(),
+            serious: false,
+            replaces: None,
+        });
     }
 
-    fn write(&mut self, typing: Typing) {
+    fn write(&mut self, typing: UnfinishedFlaw) {
         self.desk.draft.typing = Some(typing);
         self.read_on();
     }
@@ -48,14 +54,18 @@ impl Review {
         self.mode = Mode::Flaws(list);
     }
 
-    fn place_of(&self, quote: &Quote) -> Place {
+    fn place_of(&self, quote: &Quote) -> FilePosition {
         let file = self
             .desk
             .pair()
             .files(quote.within())
             .iter()
             .position(|file| file.path == quote.path());
-        Place { within: quote.within(), file: file.unwrap_or(0), offset: quote.range().start }
+        FilePosition {
+            within: quote.within(),
+            file: file.unwrap_or(0),
+            offset: quote.range().start,
+        }
     }
 
     pub(super) fn act_on_flaws(&mut self, action: Action) {
@@ -101,7 +111,7 @@ impl Review {
             Action::Undo => self.undo(),
             Action::Edit => {
                 let Flaw { against, quote, note, serious } = flaw;
-                self.write(Typing {
+                self.write(UnfinishedFlaw {
                     against,
                     quote,
                     note: note.as_str().to_owned(),
@@ -133,7 +143,7 @@ impl Review {
     }
 
     fn keep_note(&mut self) {
-        let Some(Typing { against, quote, note, serious, replaces }) =
+        let Some(UnfinishedFlaw { against, quote, note, serious, replaces }) =
             self.desk.draft.typing.clone()
         else {
             return self.read_on();

@@ -20,7 +20,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use reader::{Comparison, Habits, Reader};
 
-use crate::reviewer::{Choice, Desk, Flaw, Pass, Place, Typing, Within};
+use crate::reviewer::{Choice, FilePosition, Flaw, Pass, ReviewState, UnfinishedFlaw, Within};
 use crate::terminal::action::{Action, Gesture, Move, Pointer, Way};
 use crate::terminal::app::{Flow, Screen};
 use crate::terminal::bindings as keys;
@@ -33,7 +33,7 @@ use crate::terminal::text_box::TextBox;
 const LONGEST_READ: Duration = Duration::from_secs(180);
 
 pub struct Review {
-    desk: Desk,
+    desk: ReviewState,
     /// Of the session or the packet.
     name: String,
     /// What the last page tells the reviewer to do.
@@ -50,7 +50,7 @@ pub struct Review {
     last_key: Instant,
     last_commit: Instant,
     /// Where the last sitting stopped, until there is a layout to find it in.
-    resume_at: Option<Place>,
+    resume_at: Option<FilePosition>,
     areas: view::Areas,
 }
 
@@ -58,7 +58,7 @@ enum Mode {
     Opening(Box<Pane>),
     Reading,
     /// With the place that the search started from.
-    Searching(TextBox, Place),
+    Searching(TextBox, FilePosition),
     Note(TextBox),
     EarlierNotes(Picker, Vec<String>),
     Flaws(Picker),
@@ -75,14 +75,14 @@ enum Mode {
 
 enum Undone {
     Flaw(usize, Flaw),
-    Note(Typing),
+    Note(UnfinishedFlaw),
 }
 
 impl Review {
-    pub fn new(desk: Desk, name: String, next_step: String) -> Self {
+    pub fn new(desk: ReviewState, name: String, next_step: String) -> Self {
         let mut review = Self {
             reader: Reader::new(desk.pair(), Habits::default()),
-            resume_at: desk.draft.place.filter(|_| desk.pass() == Pass::Verdicts),
+            resume_at: desk.draft.position.filter(|_| desk.pass() == Pass::Verdicts),
             desk,
             name,
             next_step,
@@ -98,13 +98,13 @@ impl Review {
         review.begin_pair();
         if !review.desk.is_resumed() {
             review.show_opening();
-        } else if review.desk.next_remaining().is_none() && !review.desk.has_loose_ends() {
+        } else if review.desk.next_remaining().is_none() && !review.desk.has_unconfirmed_work() {
             review.show_closing();
         }
         review
     }
 
-    pub fn desk(&self) -> &Desk {
+    pub fn desk(&self) -> &ReviewState {
         &self.desk
     }
 
@@ -326,7 +326,7 @@ impl Screen for Review {
             .into_iter()
             .map(|within| (within, self.reader.shelf(within).file()));
         self.desk.draft.seen.extend(shown.chain([(Within::Task, 0)]));
-        self.desk.draft.place = Some(self.reader.place());
+        self.desk.draft.position = Some(self.reader.place());
     }
 
     fn draw(&self, buffer: &mut Buffer) {

@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 
 use super::counterpart::counterpart;
 use super::shelf::Shelf;
-use crate::reviewer::{BySide, Pair, Place, Side, Within};
+use crate::reviewer::{BySide, FilePosition, Pair, Side, Within};
 use crate::terminal::action::{Action, Gesture, Move, Pointer, Way};
 use crate::terminal::pane::Pane;
 use crate::terminal::text::{Diff, Form, SMALL, Search, diff, in_background};
@@ -89,9 +89,9 @@ impl Reader {
         &mut self.shelf_mut(self.focus()).pane
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> FilePosition {
         let shelf = self.shelf(self.focus());
-        Place { within: self.focus(), file: shelf.file(), offset: shelf.pane.offset() }
+        FilePosition { within: self.focus(), file: shelf.file(), offset: shelf.pane.offset() }
     }
 
     fn is_split(&self) -> bool {
@@ -246,7 +246,7 @@ impl Reader {
         beside.is_none().then_some("The other side has no file like this one.")
     }
 
-    pub fn jump(&mut self, pair: &Pair, place: Place) {
+    pub fn jump(&mut self, pair: &Pair, place: FilePosition) {
         self.open(pair, place.within, place.file);
         self.lead(place.within, |pane| pane.jump(place.offset));
     }

@@ -9,7 +9,7 @@ use crate::base::check::Checked;
 use crate::base::document::Document;
 use crate::base::testing::{awkward_text, seeded};
 use crate::reviewer::{
-    Against, Bundle, MinFlaws, PairId, Reviewer, Role, Seat, Setup, Store, Writer,
+    Against, Assignment, Bundle, MinFlaws, Reviewer, Role, Setup, Store, Writer,
 };
 use crate::terminal::testing::{SIZES, Script};
 use crate::terminal::text::visible;
@@ -39,11 +39,14 @@ fn store(left: &[Document], right: &[Document]) -> (TempDir, Store) {
             .fill(Bundle(bundle), &files.iter().cloned().map(Checked::for_test).collect_vec())
             .unwrap();
     }
-    let seats = ["p1", "p2"].map(|id| Seat { pair: PairId(id.to_owned()), left: Bundle(2) });
-    for seat in &seats {
-        writer.add_pair(&seat.pair, Bundle(1), [Bundle(2), Bundle(3)]).unwrap();
+    let assignments =
+        ["p1", "p2"].map(|id| Assignment { pair: id.parse().unwrap(), left: Bundle(2) });
+    for assignment in &assignments {
+        writer.add_pair(&assignment.pair, Bundle(1), [Bundle(2), Bundle(3)]).unwrap();
     }
-    writer.seat(&Reviewer { name: "ana".parse().unwrap(), role: Role::Reviewer }, &seats).unwrap();
+    writer
+        .assign(&Reviewer { name: "ana".parse().unwrap(), role: Role::Reviewer }, &assignments)
+        .unwrap();
     let brief = Checked::for_test("The law is as it stood in *March*.");
     let setup = Setup {
         id: String::new(),
@@ -59,7 +62,7 @@ fn store(left: &[Document], right: &[Document]) -> (TempDir, Store) {
 
 fn open(store: Store) -> Review {
     Review::new(
-        Desk::open(store, "ana".parse().unwrap()).unwrap(),
+        ReviewState::open(store, "ana".parse().unwrap()).unwrap(),
         "tax".to_owned(),
         "Tell the organiser.".to_owned(),
     )

@@ -6,7 +6,7 @@ use ratatui::text::Line;
 use super::reader::Comparison;
 use super::{Mode, Review};
 use crate::base::words::{clip, list};
-use crate::reviewer::{Against, Choice, Decision, Flaw, Pass, Quote, Side, Typing, Within};
+use crate::reviewer::{Against, Choice, Decision, Flaw, Pass, Quote, Side, UnfinishedFlaw, Within};
 use crate::terminal::text_box::TextBox;
 use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
 use crate::terminal::widgets::{clipped, line, span, wrapped};
@@ -87,7 +87,7 @@ impl Review {
     fn status(&self) -> Line<'static> {
         let cited = Flaw::count(self.desk.flaws());
         let state = match (self.desk.decision(), self.flaws_needed()) {
-            (Some(Decision::Verdict(verdict)), _) if !self.desk.has_loose_ends() => {
+            (Some(Decision::Verdict(verdict)), _) if !self.desk.has_unconfirmed_work() => {
                 format!(". {}", verdict_title(verdict.choice()))
             }
             (Some(Decision::Verdict(_)), 0) => {
@@ -133,7 +133,11 @@ impl Review {
         ])
     }
 
-    fn quoted(&self, Typing { quote, .. }: &Typing, width: u16) -> Vec<Line<'static>> {
+    fn quoted(
+        &self,
+        UnfinishedFlaw { quote, .. }: &UnfinishedFlaw,
+        width: u16,
+    ) -> Vec<Line<'static>> {
         let place = format!("{} {}", title_case(quote.within()), self.source_of(quote));
         clipped(format_args!("{place}  “{}”", clip(quote.text(), 400)), FAINT, width, 2)
     }
@@ -219,7 +223,7 @@ fn is_missing(against: Against, quote: &Quote) -> bool {
     quote.within().side().is_none_or(|side| !against.includes(side))
 }
 
-fn note_title(Typing { against, quote, serious, .. }: &Typing) -> String {
+fn note_title(UnfinishedFlaw { against, quote, serious, .. }: &UnfinishedFlaw) -> String {
     let kind = if is_missing(*against, quote) { "Missing from" } else { "Flaw in" };
     let side =
         if *against == Against::Both { "both sides".to_owned() } else { title_case(against) };

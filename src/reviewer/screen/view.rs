@@ -261,7 +261,7 @@ impl Review {
             State::Done => span("done     ", FAINT),
             State::Skipped => span("skipped  ", PLAIN),
         };
-        let gist = self.desk.store().gist(id).unwrap_or_default();
+        let gist = self.desk.store().prompt_start(id).unwrap_or_default();
         Line::from(vec![
             span(format_args!("{:>3}  ", position + 1), PLAIN),
             state,

@@ -25,7 +25,7 @@ use crate::base::words;
 const FORMAT: Format = Format {
     name: "session or packet",
     application_id: i32::from_be_bytes(*b"bpRV"),
-    migrations: &[include_str!("1.sql")],
+    migrations: &[include_str!("1.sql"), include_str!("2.sql")],
 };
 
 stored_as_text!(Against, Guess, PairId, Pass, Phase, ReviewerName, Role, Standing, Within);
@@ -53,7 +53,7 @@ pub struct Setup {
 
 /// A pair in a reviewer's share, and the output that they have on the left.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Seat {
+pub struct Assignment {
     pub pair: PairId,
     pub left: Bundle,
 }
@@ -66,7 +66,7 @@ pub struct Store {
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let db = FORMAT.open(path)?;
+        let mut db = FORMAT.open(path)?;
         let read = || {
             let sql =
                 "SELECT id, commitment, min_flaws, asks_guess, brief, packet_for FROM session";
@@ -87,6 +87,10 @@ impl Store {
             anyhow::Ok(setup)
         };
         let setup = read().with_context(|| format!("cannot open {}", path.display()))?;
+        if setup.packet_for.is_some() {
+            // Whoever collects the packet may still have the release that made it.
+            db.keep_format();
+        }
         let path = path.to_owned();
         Ok(Self { db, path, setup })
     }
@@ -107,8 +111,8 @@ impl Store {
         self.db.reading(work)
     }
 
-    pub fn wait_at_most(&self, patience: Duration) -> Result<()> {
-        self.db.wait_at_most(patience)
+    pub fn wait_at_most(&self, timeout: Duration) -> Result<()> {
+        self.db.wait_at_most(timeout)
     }
 
     pub fn phase(&self) -> Result<Phase> {
@@ -145,16 +149,16 @@ impl Store {
     }
 
     /// Adds a reviewer, or more pairs at the end of one's share.
-    pub fn seat(&self, reviewer: &Reviewer, seats: &[Seat]) -> Result<()> {
-        self.atomically(|| seat(&self.db, reviewer, seats))
+    pub fn assign(&self, reviewer: &Reviewer, assignments: &[Assignment]) -> Result<()> {
+        self.atomically(|| assign(&self.db, reviewer, assignments))
     }
 
     /// A reviewer's share, in their order.
-    pub fn seats(&self, reviewer: &ReviewerName) -> Result<Vec<Seat>> {
+    pub fn assignments(&self, reviewer: &ReviewerName) -> Result<Vec<Assignment>> {
         let sql = "SELECT pair, left_bundle FROM assignment WHERE reviewer = ? ORDER BY position";
         self.db.rows(sql, [reviewer], |row| {
             let (pair, left) = (row.get(0)?, Bundle(row.get(1)?));
-            Ok(Seat { pair, left })
+            Ok(Assignment { pair, left })
         })
     }
 
@@ -189,7 +193,7 @@ impl Store {
             FROM assignment JOIN pair ON pair.id = pair WHERE reviewer = ? AND pair = ?";
         let bundles = self.db.tuples(sql, params![reviewer, id])?.pop();
         let (task, left, right) =
-            bundles.with_context(|| format!("{reviewer} has no pair {:?}", id.0))?;
+            bundles.with_context(|| format!("{reviewer} has no pair {:?}", id.to_string()))?;
         let mut task_files = self.files(Bundle(task))?;
         task_files.extend(self.files(Bundle::ATTACHMENTS)?);
         let sides = BySide { left: self.files(Bundle(left))?, right: self.files(Bundle(right))? };
@@ -218,7 +222,7 @@ impl Store {
     }
 
     /// The start of a pair's prompt, for a list.
-    pub fn gist(&self, id: &PairId) -> Result<String> {
+    pub fn prompt_start(&self, id: &PairId) -> Result<String> {
         let sql = "SELECT substr(text, 1, 300) FROM pair JOIN file ON bundle = task
                    WHERE id = ? ORDER BY file.rowid";
         Ok(self.db.value::<Option<_>>(sql, [id])?.unwrap_or_default())
@@ -249,7 +253,8 @@ impl Store {
     pub fn save_draft(&self, reviewer: &ReviewerName, pair: &PairId, draft: &Draft) -> Result<()> {
         self.atomically(|| {
             self.db.run(
-                "INSERT INTO draft VALUES (?1, ?2, 1, ?3, ?4)
+                "INSERT INTO draft (reviewer, pair, saves, seconds, content)
+                 VALUES (?1, ?2, 1, ?3, ?4)
                  ON CONFLICT DO UPDATE SET saves = saves + 1, seconds = ?3, content = ?4",
                 params![reviewer, pair, draft.seconds, Json(draft)],
             )?;
@@ -278,24 +283,25 @@ impl Store {
     }
 }
 
-fn seat(db: &Database, reviewer: &Reviewer, seats: &[Seat]) -> Result<()> {
+fn assign(db: &Database, reviewer: &Reviewer, assignments: &[Assignment]) -> Result<()> {
     let Reviewer { name, role } = reviewer;
     let sql = "INSERT OR IGNORE INTO reviewer (name, role) VALUES (?, ?)";
     db.run(sql, params![name, role])?;
     let taken: usize = db.value("SELECT count(*) FROM assignment WHERE reviewer = ?", [name])?;
     // In the table's own order, which is the quickest to write.
-    let mut seats: Vec<_> = seats.iter().zip(taken..).collect();
-    seats.sort_unstable_by_key(|(seat, _)| &seat.pair);
-    for (seat, position) in seats {
-        let sql = "INSERT INTO assignment VALUES (?, ?, ?, ?)";
-        db.run(sql, params![name, seat.pair, position, seat.left.0])?;
+    let mut assignments: Vec<_> = assignments.iter().zip(taken..).collect();
+    assignments.sort_unstable_by_key(|(assignment, _)| &assignment.pair);
+    for (assignment, position) in assignments {
+        let sql = "INSERT INTO assignment (reviewer, pair, position, left_bundle)
+                   VALUES (?, ?, ?, ?)";
+        db.run(sql, params![name, assignment.pair, position, assignment.left.0])?;
     }
     Ok(())
 }
 
 fn add_assertions(db: &Database, task: Bundle, assertions: &[Checked<String>]) -> Result<()> {
     for (id, text) in (1..).zip(assertions) {
-        db.run("INSERT INTO assertion VALUES (?, ?, ?)", params![task.0, id, text])?;
+        db.insert("assertion", &[("task", &task.0), ("id", &id), ("text", text)])?;
     }
     Ok(())
 }

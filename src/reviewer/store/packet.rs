@@ -25,12 +25,12 @@ impl Store {
     /// Built afresh rather than copied and trimmed, so no freed page holds anyone else's work.
     pub fn pack(&self, reviewer: &Reviewer, path: &Path) -> Result<()> {
         let file = disk::beside(path)?;
-        let packet = Writer::create(file.path())?;
+        let packet = Writer::create_packet(file.path())?;
         let name = &reviewer.name;
         let setup = Setup { packet_for: Some(name.clone()), ..self.setup.clone() };
         packet.describe(&setup, self.phase()?)?;
         packet.fill(Bundle::ATTACHMENTS, &self.checked_files(Bundle::ATTACHMENTS)?)?;
-        packet.seat(reviewer, &self.seats(name)?)?;
+        packet.assign(reviewer, &self.assignments(name)?)?;
 
         let mut history = self.history(name)?;
         let mut tasks = HashSet::new();
@@ -74,13 +74,13 @@ impl Store {
             ensure!(packet.setup.brief == self.setup.brief, "its brief was altered");
             let mut history = packet.history(name)?;
             let mut collected = Collected::default();
-            for seat in packet.seats(name)? {
-                let pair = self.pair(name, &seat.pair)?;
-                check_unaltered(&pair, &packet.pair(name, &seat.pair)?)?;
+            for assignment in packet.assignments(name)? {
+                let pair = self.pair(name, &assignment.pair)?;
+                check_unaltered(&pair, &packet.pair(name, &assignment.pair)?)?;
                 let mut last = None;
-                for revision in history.remove(&seat.pair).unwrap_or_default() {
+                for revision in history.remove(&assignment.pair).unwrap_or_default() {
                     let merged = self.merge(revision, &pair);
-                    last = merged.with_context(|| format!("pair {}", seat.pair))?.or(last);
+                    last = merged.with_context(|| format!("pair {}", assignment.pair))?.or(last);
                 }
                 match last {
                     Some(Standing::Late) => collected.late += 1,
@@ -88,8 +88,8 @@ impl Store {
                     Some(_) => collected.stored += 1,
                     None => {}
                 }
-                packet.draft(name, &seat.pair)?;
-                copy_draft(&packet.db, &self.db, name, &seat.pair)?;
+                packet.draft(name, &assignment.pair)?;
+                copy_draft(&packet.db, &self.db, name, &assignment.pair)?;
             }
             ensure!(history.is_empty(), "it has verdicts on pairs that it does not hold");
             Ok((name.clone(), collected))
@@ -142,7 +142,7 @@ fn copy_draft(
         from.tuples::<(u32, f64, String)>(sql, params![reviewer, pair])?
     {
         to.run(
-            "INSERT INTO draft VALUES (?1, ?2, ?3, ?4, ?5)
+            "INSERT INTO draft (reviewer, pair, saves, seconds, content) VALUES (?1, ?2, ?3, ?4, ?5)
              ON CONFLICT DO UPDATE SET saves = ?3, seconds = ?4, content = ?5 WHERE saves < ?3",
             params![reviewer, pair, saves, seconds, content],
         )?;

@@ -113,7 +113,8 @@ impl Store {
     pub(super) fn select(&self, filter: &str, parameters: impl Params) -> Result<Vec<Revision>> {
         let sql = format!(
             "SELECT number, id, parent, reviewer, pair, standing, guess,
-                    outcome, comment, left_unacceptable, right_unacceptable, marks
+                    outcome, comment, left_unacceptable, right_unacceptable, marks,
+                    EXISTS (SELECT 1 FROM leak WHERE leak.revision = number)
              FROM revision WHERE {filter} ORDER BY number"
         );
         self.db.rows(&sql, parameters, |row| {
@@ -133,16 +134,16 @@ impl Store {
     }
 
     fn decision(&self, number: u32, row: &Row) -> Result<Decision> {
-        let comment: String = row.get(8)?;
+        let (comment, leak): (String, bool) = (row.get(8)?, row.get(12)?);
         Ok(match row.get_ref(7)?.as_str()? {
             "marking" | "marked" => Decision::Marks(db::json(row, 11)?),
             "skip" => match Skip::new(&comment) {
-                Some(skip) => Decision::Skip(skip),
+                Some(skip) => Decision::Skip(skip.with_leak(leak)),
                 None => bail!("a skip needs a reason"),
             },
             choice => {
                 let unacceptable = BySide { left: row.get(9)?, right: row.get(10)? };
-                let remarks = Remarks { comment, unacceptable };
+                let remarks = Remarks { comment, unacceptable, leak };
                 let (flaws, minimum) = (self.flaws(number)?, self.setup.min_flaws);
                 Decision::Verdict(Verdict::new(choice.parse()?, flaws, remarks, minimum)?)
             }
@@ -172,12 +173,18 @@ impl Store {
 pub(super) fn insert(db: &Database, revision: &Revision, pair: &Pair) -> Result<()> {
     revision.decision.check(pair)?;
     let number: u32 = db.value("SELECT coalesce(max(number), 0) + 1 FROM revision", [])?;
+    if revision.decision.leak() {
+        db.insert("leak", &[("revision", &number)])?;
+    }
     let mut marks = None;
     let (outcome, comment, unacceptable) = match &revision.decision {
         Decision::Verdict(verdict) => {
             insert_flaws(db, number, verdict.flaws())?;
             let remarks = verdict.remarks();
             (verdict.choice().into(), &*remarks.comment, remarks.unacceptable)
+        }
+        Decision::Skip(skip) if skip.is_no_flaws_found() && !db.is_older()? => {
+            ("skip", Skip::NO_FLAWS_FOUND_CODE, BySide::default())
         }
         Decision::Skip(skip) => ("skip", skip.reason(), BySide::default()),
         Decision::Marks(made) => {
@@ -187,42 +194,40 @@ pub(super) fn insert(db: &Database, revision: &Revision, pair: &Pair) -> Result<
             (outcome, "", BySide::default())
         }
     };
-    db.run(
-        "INSERT INTO revision VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        params![
-            number,
-            revision.id,
-            revision.parent,
-            revision.reviewer,
-            revision.pair,
-            revision.decision.pass(),
-            revision.standing,
-            outcome,
-            comment,
-            unacceptable.left,
-            unacceptable.right,
-            revision.guess,
-            marks
+    db.insert(
+        "revision",
+        &[
+            ("number", &number),
+            ("id", &revision.id),
+            ("parent", &revision.parent),
+            ("reviewer", &revision.reviewer),
+            ("pair", &revision.pair),
+            ("pass", &revision.decision.pass()),
+            ("standing", &revision.standing),
+            ("outcome", &outcome),
+            ("comment", &comment),
+            ("left_unacceptable", &unacceptable.left),
+            ("right_unacceptable", &unacceptable.right),
+            ("guess", &revision.guess),
+            ("marks", &marks),
         ],
-    )?;
-    Ok(())
+    )
 }
 
 fn insert_flaws(db: &Database, revision: u32, flaws: &[Flaw]) -> Result<()> {
     for (position, flaw) in flaws.iter().enumerate() {
-        let Flaw { against, quote, note, serious } = flaw;
-        db.run(
-            "INSERT INTO flaw VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
-                revision,
-                position,
-                against,
-                quote.within,
-                quote.path,
-                quote.start,
-                quote.text,
-                note.as_str(),
-                serious
+        db.insert(
+            "flaw",
+            &[
+                ("revision", &revision),
+                ("position", &position),
+                ("against", &flaw.against),
+                ("quoted", &flaw.quote.within),
+                ("path", &flaw.quote.path),
+                ("start", &flaw.quote.start),
+                ("quote", &flaw.quote.text),
+                ("note", &flaw.note.as_str()),
+                ("serious", &flaw.serious),
             ],
         )?;
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::params;
 
-use super::{Bundle, FORMAT, Seat, Setup, seat};
+use super::{Assignment, Bundle, FORMAT, Setup, assign};
 use crate::base::check::Checked;
 use crate::base::db::Database;
 use crate::base::document::Document;
@@ -19,6 +19,12 @@ pub struct Writer {
 impl Writer {
     pub fn create(path: &Path) -> Result<Self> {
         let db = FORMAT.create(path)?;
+        Ok(Self { db, bundles: 0 })
+    }
+
+    /// A packet is in format 1 unless it must hold more, so that the first release can open it.
+    pub(super) fn create_packet(path: &Path) -> Result<Self> {
+        let db = FORMAT.create_oldest(path)?;
         Ok(Self { db, bundles: 0 })
     }
 
@@ -40,37 +46,44 @@ impl Writer {
     ) -> Result<()> {
         for file in files {
             let (path, media_type, size, text) = file.to_row();
-            let sql = "INSERT INTO file VALUES (?, ?, ?, ?, ?)";
-            self.db.run(sql, params![bundle.0, path, media_type, size, text])?;
+            self.db.insert(
+                "file",
+                &[
+                    ("bundle", &bundle.0),
+                    ("path", &path),
+                    ("media_type", &media_type),
+                    ("size", &size),
+                    ("text", &text),
+                ],
+            )?;
         }
         Ok(())
     }
 
     pub fn add_pair(&self, id: &PairId, task: Bundle, outputs: [Bundle; 2]) -> Result<()> {
         let [one, other] = outputs.map(|bundle| bundle.0);
-        let sql = "INSERT INTO pair VALUES (?, ?, ?, ?)";
+        let sql = "INSERT INTO pair (id, task, first, second) VALUES (?, ?, ?, ?)";
         self.db.run(sql, params![id, task.0, one.min(other), one.max(other)])?;
         Ok(())
     }
 
-    pub fn seat(&self, reviewer: &Reviewer, seats: &[Seat]) -> Result<()> {
-        seat(&self.db, reviewer, seats)
+    pub fn assign(&self, reviewer: &Reviewer, assignments: &[Assignment]) -> Result<()> {
+        assign(&self.db, reviewer, assignments)
     }
 
     pub(super) fn describe(&self, setup: &Setup, phase: Phase) -> Result<()> {
-        self.db.run(
-            "INSERT INTO session VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![
-                setup.id,
-                setup.commitment,
-                setup.min_flaws.get(),
-                setup.asks_guess,
-                setup.brief,
-                phase,
-                setup.packet_for
+        self.db.insert(
+            "session",
+            &[
+                ("id", &setup.id),
+                ("commitment", &setup.commitment),
+                ("min_flaws", &setup.min_flaws.get()),
+                ("asks_guess", &setup.asks_guess),
+                ("brief", &setup.brief),
+                ("phase", &phase),
+                ("packet_for", &setup.packet_for),
             ],
-        )?;
-        Ok(())
+        )
     }
 
     pub fn finish(self, setup: &Setup) -> Result<()> {

@@ -52,7 +52,7 @@ impl Preview {
             self.changes.push(Change { case, origin, path, kind, removed, inserted });
         };
         for file in withheld {
-            add(&file.path, "withheld", &file.reason, "");
+            add(&file.path, "withheld", &file.reason.to_string(), "");
         }
         for Scrubbed { shown, original_path, cuts } in files {
             if shown.path != *original_path {

@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rand::seq::IndexedRandom;
 
 use super::Plan;
 use crate::base::check::Checked;
@@ -77,12 +76,8 @@ impl Stores {
     }
 
     fn new_id(&mut self) -> PairId {
-        // No vowels, so no words, and a letter first, so no spreadsheet reads a number.
-        const SYMBOLS: &[u8] = b"bcdfghjkmnpqrstvwxz23456789";
         loop {
-            let choices = [&SYMBOLS[..19], SYMBOLS, &SYMBOLS[19..], SYMBOLS, SYMBOLS, SYMBOLS];
-            let symbols = choices.iter().filter_map(|symbols| symbols.choose(&mut self.random));
-            let id = PairId(symbols.map(|&symbol| char::from(symbol)).collect());
+            let id = PairId::random(&mut self.random);
             if self.ids.insert(id.clone()) {
                 return id;
             }
@@ -99,8 +94,9 @@ impl Stores {
         let shares = assign::assign(self.pairs.len(), plan.reviewers.len(), &mut self.random);
         for (name, share) in plan.reviewers.iter().zip(shares) {
             let reviewer = Reviewer { name: name.clone(), role: Role::Reviewer };
-            let seats = share.into_iter().map(|(pair, left)| self.pairs[pair].seat(left));
-            self.review.seat(&reviewer, &seats.collect_vec())?;
+            let assignments =
+                share.into_iter().map(|(pair, left)| self.pairs[pair].assignment(left));
+            self.review.assign(&reviewer, &assignments.collect_vec())?;
         }
         let id = hex::encode(rand::random::<[u8; 16]>());
         let commitment = self.key.finish(&id, plan.seed, study, &self.pairs, warnings)?;

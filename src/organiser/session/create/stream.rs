@@ -13,9 +13,9 @@ use rayon::prelude::*;
 use super::{Plan, Summary};
 use crate::base::input::Limit;
 use crate::base::progress::Progress;
-use crate::organiser::blinding::{Blinder, LeftOut, Preflight};
+use crate::organiser::blinding::{Blinder, Preflight};
 use crate::organiser::sources::Source;
-use crate::organiser::study::{Arm, BlindCase, Warning};
+use crate::organiser::study::{Arm, BlindCase, LeftOut, Warning};
 
 /// How many cases are in memory at each stage.
 const BATCH: usize = 128;
@@ -73,7 +73,7 @@ pub fn blind_each(
 fn leave_out_of_sample(case: &mut BlindCase) {
     for pair in case.pairs.drain(..) {
         for arm in Arm::BOTH {
-            case.runs[pair[arm]].left_out = Some(LeftOut::NotSampled.to_string());
+            case.runs[pair[arm]].left_out = Some(LeftOut::NotSampled);
         }
     }
 }

@@ -38,7 +38,7 @@ impl Summary {
                 Some(reason) => self.left_out.push(LeftOutRun {
                     case: case.facts.id.clone(),
                     run: run.facts.label.clone(),
-                    reason: reason.clone(),
+                    reason: reason.to_string(),
                 }),
                 None => {
                     self.withheld_files += run.withheld.len();

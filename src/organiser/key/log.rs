@@ -1,0 +1,31 @@
+//! The record of what was done to a session, and when.
+
+use anyhow::Result;
+
+use super::Key;
+use crate::reviewer::ReviewerName;
+
+#[derive(Debug, Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Event<'a> {
+    Invite(&'a ReviewerName),
+    InviteTieBreaker(&'a ReviewerName),
+    Checklist,
+    /// `remaining` is the number of reviews that were never made.
+    Unblind {
+        remaining: usize,
+    },
+}
+
+impl Key {
+    pub fn log(&self, event: Event) -> Result<()> {
+        let (reviewer, remaining) = match event {
+            Event::Invite(name) | Event::InviteTieBreaker(name) => (Some(name), None),
+            Event::Unblind { remaining } => (None, Some(remaining)),
+            Event::Checklist => (None, None),
+        };
+        let code: &str = event.into();
+        self.db
+            .insert("log", &[("event", &code), ("reviewer", &reviewer), ("remaining", &remaining)])
+    }
+}
