@@ -1,4 +1,6 @@
 //! From a key to the finished frame, with the real binary in a pseudo-terminal of 200 by 50.
+//!
+//! `BLINDPAIR_BINARY=PATH cargo bench` measures another build, such as an earlier release.
 #![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a benchmark reports by printing")]
 
 #[allow(dead_code, reason = "the tests use the rest")]

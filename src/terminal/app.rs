@@ -1,53 +1,47 @@
-//! What both screens share: dispatch, the footer, help and the minimum size.
+//! The frame round every screen: dispatch, the help page, the footer and the minimum size.
 
-use anyhow::Result;
-use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyEvent, KeyEventKind};
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Position, Rect, Size};
-use ratatui::text::Line;
-use ratatui::widgets::Widget;
+use ratatui::layout::{Constraint, Layout, Rect, Size};
 
-use super::action::{Action, Gesture, Pointer, Way};
-use super::bindings::{ALWAYS, GENERAL, MOVING, PAGE};
-use super::keys::{self, Binding, Group, Key};
+use super::bindings::{ALWAYS, GENERAL, General, MOVING, PAGE};
+use super::footer;
+use super::keys::{Key, Keymap};
+use super::movement::Move;
 use super::pane::Pane;
+use super::pointer::Pointer;
+use super::screen::{Flow, Screen};
 use super::text_box::TextBox;
 use super::theme;
-use super::widgets::{draw_lines, span, wrapped};
+use super::widgets::{draw_lines, wrapped};
 
-const SMALLEST: Size = Size::new(60, 16);
+const MIN_SIZE: Size = Size::new(60, 16);
 
-pub trait Screen {
-    const HELP: &[&Group];
+/// What the terminal must do after an event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Response {
+    Nothing,
+    Draw,
+    ClearAndDraw,
+    ToggleMouse,
+    Quit,
+}
 
-    /// The keys that work now, in the footer's order.
-    fn keys(&self) -> Vec<&'static Group>;
-    /// Whether the footer should spend room on this.
-    fn suggests(&self, action: Action) -> bool;
-    fn act(&mut self, action: Action) -> Flow;
-    fn point(&mut self, pointer: Pointer);
-    fn text_box(&mut self) -> Option<&mut TextBox>;
-    /// Follows every change to the text box.
-    fn typed(&mut self);
-    /// Lays the screen out. Comes before every action and every drawing.
-    fn fit(&mut self, area: Rect);
-    fn draw(&self, buffer: &mut Buffer);
-
-    /// Work between keys. Returns whether the screen has changed.
-    fn tick(&mut self) -> bool;
-
-    fn close(&mut self) -> Result<()> {
-        Ok(())
+impl From<Flow> for Response {
+    fn from(flow: Flow) -> Self {
+        match flow {
+            Flow::Stay => Self::Draw,
+            Flow::Quit => Self::Quit,
+        }
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Flow {
-    Ignored,
-    Stay,
-    Redraw,
-    ToggleMouse,
-    Quit,
+#[derive(Clone, Copy)]
+enum Action<A> {
+    Screen(A),
+    General(General),
+    ScrollHelp(Move),
+    CloseHelp,
 }
 
 pub struct App<'a, S> {
@@ -61,144 +55,138 @@ impl<'a, S: Screen> App<'a, S> {
         Self { screen, help: None, area: Rect::ZERO }
     }
 
-    fn keys(&mut self) -> Vec<&'static Group> {
-        let is_typing = self.text_box().is_some();
-        let own = match self.help {
-            _ if self.is_too_small() => Vec::new(),
-            Some(_) => vec![&MOVING, &PAGE],
-            None => self.screen.keys(),
-        };
-        own.into_iter().chain((!is_typing).then_some(&GENERAL)).chain([&ALWAYS]).collect()
-    }
-
-    /// One that can be seen.
-    fn text_box(&mut self) -> Option<&mut TextBox> {
-        (self.help.is_none() && !self.is_too_small()).then(|| self.screen.text_box())?
+    pub fn handle(&mut self, event: Event) -> Response {
+        match event {
+            Event::Key(key) if key.kind == KeyEventKind::Release => Response::Nothing,
+            Event::Key(key) => self.press(key),
+            Event::Paste(pasted) => self.edit(|text| text.paste(&pasted)),
+            Event::Mouse(mouse) => match Pointer::from_event(mouse) {
+                Some(pointer) => self.point(pointer),
+                None => Response::Nothing,
+            },
+            Event::Resize(..) => Response::Draw,
+            Event::FocusGained | Event::FocusLost => Response::Nothing,
+        }
     }
 
     fn is_too_small(&self) -> bool {
-        self.area.width < SMALLEST.width || self.area.height < SMALLEST.height
+        self.area.width < MIN_SIZE.width || self.area.height < MIN_SIZE.height
     }
 
-    pub fn handle(&mut self, event: Event) -> Flow {
-        // The mouse reports every movement, and none of those needs a layout.
-        if matches!(event, Event::Mouse(mouse) if pointer(mouse).is_none()) {
-            return Flow::Ignored;
+    /// The screen's text box, unless something hides it: nobody should type unseen.
+    fn text_box(&mut self) -> Option<&mut TextBox> {
+        if self.help.is_some() || self.is_too_small() {
+            return None;
         }
+        self.screen.text_box()
+    }
+
+    fn keys(&mut self) -> Keymap<Action<S::Action>> {
+        let mut keys = if self.is_too_small() {
+            Keymap::empty()
+        } else if self.help.is_some() {
+            Keymap::of(&MOVING, Action::ScrollHelp).with(&PAGE, |()| Action::CloseHelp)
+        } else {
+            self.screen.keys().map(Action::Screen)
+        };
+        if self.text_box().is_none() {
+            keys = keys.with(&GENERAL, Action::General);
+        }
+        keys.with(&ALWAYS, Action::General)
+    }
+
+    fn press(&mut self, event: KeyEvent) -> Response {
+        match self.keys().action(Key::from_event(event)) {
+            Some(action) => self.act(action),
+            None => self.edit(|text| text.press(event)),
+        }
+    }
+
+    fn act(&mut self, action: Action<S::Action>) -> Response {
         self.fit();
-        match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => {
-                match keys::action_for(Key::of(key), &self.keys()) {
-                    Some(action) => self.act(action),
-                    None => self.edit(|text| text.press(key)),
-                }
-            }
-            Event::Paste(pasted) => self.edit(|text| text.paste(&pasted)),
-            Event::Mouse(mouse)
-                if let Some(pointer) = pointer(mouse)
-                    && !self.is_too_small() =>
-            {
-                match &mut self.help {
-                    Some(help) => help.point(pointer),
-                    None => self.screen.point(pointer),
-                }
-                Flow::Stay
-            }
-            Event::Resize(..) => Flow::Stay,
-            _ => Flow::Ignored,
-        }
-    }
-
-    fn act(&mut self, action: Action) -> Flow {
-        match (action, &mut self.help) {
-            (Action::Redraw, _) => return Flow::Redraw,
-            (Action::ToggleMouse, _) => return Flow::ToggleMouse,
-            (Action::Help, _) => self.help = Some(Pane::page("keys.md", &keys::markdown(S::HELP))),
-            (Action::Move(step), Some(help)) => help.go(step),
-            (Action::Back, Some(_)) => self.help = None,
-            _ => {
+        match action {
+            Action::Screen(action) => return self.screen.act(action).into(),
+            Action::General(General::Redraw) => return Response::ClearAndDraw,
+            Action::General(General::ToggleMouse) => return Response::ToggleMouse,
+            Action::General(General::Quit) => {
                 self.help = None;
-                return self.screen.act(action);
+                return self.screen.quit().into();
             }
+            Action::General(General::Help) => self.help = Some(Pane::page("keys.md", &S::help())),
+            Action::ScrollHelp(step) => {
+                if let Some(help) = &mut self.help {
+                    help.go(step);
+                }
+            }
+            Action::CloseHelp => self.help = None,
         }
-        Flow::Stay
+        Response::Draw
     }
 
-    fn edit(&mut self, change: impl FnOnce(&mut TextBox)) -> Flow {
+    fn edit(&mut self, change: impl FnOnce(&mut TextBox)) -> Response {
+        self.fit();
         let Some(text) = self.text_box() else {
-            return Flow::Ignored;
+            return Response::Nothing;
         };
         change(text);
         self.screen.typed();
-        Flow::Stay
+        Response::Draw
     }
 
-    /// Returns the footer's place.
-    fn fit(&mut self) -> Rect {
-        let [body, footer] =
-            self.area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]));
-        match (self.is_too_small(), &mut self.help) {
-            (true, _) => {}
-            (false, Some(help)) => help.fit(body),
-            (false, None) => self.screen.fit(body),
+    fn point(&mut self, pointer: Pointer) -> Response {
+        if self.is_too_small() {
+            return Response::Nothing;
         }
-        footer
+        self.fit();
+        match &mut self.help {
+            Some(help) => help.point(pointer),
+            None => self.screen.point(pointer),
+        }
+        Response::Draw
+    }
+
+    fn body_and_footer(&self) -> [Rect; 2] {
+        self.area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]))
+    }
+
+    fn fit(&mut self) {
+        if self.is_too_small() {
+            return;
+        }
+        let [body, _] = self.body_and_footer();
+        match &mut self.help {
+            Some(help) => help.fit(body),
+            None => self.screen.fit(body),
+        }
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         self.area = area;
-        let footer = self.fit();
         if self.is_too_small() {
-            let Size { width, height } = SMALLEST;
+            let Size { width, height } = MIN_SIZE;
             let advice = format!(
                 "This window is too small. Make it at least {width} by {height}, or press q to \
                  quit."
             );
             return draw_lines(wrapped(advice, theme::PLAIN, area.width), area, buffer);
         }
+        self.fit();
         match &self.help {
             Some(help) => help.draw_page("Keys", buffer),
             None => self.screen.draw(buffer),
         }
-        self.draw_footer(footer, buffer);
+        self.draw_footer(buffer);
     }
 
-    fn draw_footer(&mut self, area: Rect, buffer: &mut Buffer) {
-        let groups = self.keys();
-        let is_shown = |binding: &&Binding| {
-            let works = |&(key, action): &(Key, Action)| {
-                keys::action_for(key, &groups) == Some(action) && self.screen.suggests(action)
-            };
-            !binding.word.is_empty() && binding.keys.iter().any(works)
-        };
-        let hint = |binding: &Binding| {
-            Line::from(vec![
-                span(format_args!(" {}", binding.label()), theme::ACCENT),
-                span(format_args!(" {} ", binding.word), theme::PLAIN),
-            ])
-        };
-        let hints = |is_general: bool| {
-            let groups =
-                groups.iter().filter(move |group| (group.title == GENERAL.title) == is_general);
-            groups.flat_map(|group| group.bindings).filter(is_shown).map(hint)
-        };
-        let general: Line = hints(true).flatten().collect();
-        let mut room = usize::from(area.width).saturating_sub(general.width());
-        let fitting = hints(false)
-            .filter(|hint| room.checked_sub(hint.width()).map(|left| room = left).is_some());
-        let own: Line = fitting.flatten().collect();
-        general.right_aligned().render(area, buffer);
-        own.render(area, buffer);
+    fn draw_footer(&mut self, buffer: &mut Buffer) {
+        let keys = self.keys();
+        let own = keys.hints(|action| match action {
+            Action::Screen(action) => self.screen.suggests(action),
+            Action::ScrollHelp(_) | Action::CloseHelp => true,
+            Action::General(_) => false,
+        });
+        let general = keys.hints(|action| matches!(action, Action::General(_)));
+        let [_, area] = self.body_and_footer();
+        footer::draw(&own, &general, area, buffer);
     }
-}
-
-fn pointer(mouse: MouseEvent) -> Option<Pointer> {
-    let gesture = match mouse.kind {
-        MouseEventKind::Down(MouseButton::Left) => Gesture::Press,
-        MouseEventKind::Drag(MouseButton::Left) => Gesture::Drag,
-        MouseEventKind::ScrollUp => Gesture::Wheel(Way::Back),
-        MouseEventKind::ScrollDown => Gesture::Wheel(Way::On),
-        _ => return None,
-    };
-    Some(Pointer { gesture, at: Position::new(mouse.column, mouse.row) })
 }

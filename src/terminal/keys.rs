@@ -1,104 +1,130 @@
-//! Keys, and the groups of them that drive dispatch, the footer, help and the docs.
+//! Key tables. One table drives dispatch, the footer, the help page and the docs.
+//!
+//! A screen declares its [`Group`]s as constants, each over an action type of its own, and joins
+//! those that work at the moment into a [`Keymap`].
 
-use std::fmt;
-
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use itertools::Itertools;
 
-use super::action::Action;
+pub use super::key::Key;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Key {
-    Char(char),
-    Ctrl(char),
-    Named(KeyCode),
-    Shift(KeyCode),
+/// One row of a key table.
+pub struct Binding<A: 'static> {
+    keys: &'static [(Key, A)],
+    /// Other keys for the same thing, which the footer leaves out.
+    aliases: &'static [(Key, A)],
+    footer: &'static str,
+    help: &'static str,
 }
 
-impl Key {
-    pub fn of(event: KeyEvent) -> Self {
-        // Windows reports AltGr as Control with Alt.
-        let is_control = event.modifiers.contains(KeyModifiers::CONTROL)
-            && !event.modifiers.contains(KeyModifiers::ALT);
-        match event.code {
-            // A line feed, which is what some terminals and scripts send for Enter.
-            KeyCode::Char('j') if is_control => Self::Named(KeyCode::Enter),
-            KeyCode::Char(character) if is_control => Self::Ctrl(character),
-            KeyCode::Char(character) => Self::Char(character),
-            KeyCode::BackTab => Self::Named(KeyCode::Tab),
-            code @ (KeyCode::Up | KeyCode::Down | KeyCode::Left | KeyCode::Right)
-                if event.modifiers.contains(KeyModifiers::SHIFT) =>
-            {
-                Self::Shift(code)
-            }
-            code => Self::Named(code),
-        }
+/// A binding whose `footer` is empty is listed only on the help page.
+pub const fn bind<A>(
+    keys: &'static [(Key, A)],
+    footer: &'static str,
+    help: &'static str,
+) -> Binding<A> {
+    Binding { keys, aliases: &[], footer, help }
+}
+
+impl<A> Binding<A> {
+    pub const fn also(self, aliases: &'static [(Key, A)]) -> Self {
+        Self { aliases, ..self }
     }
 }
 
-impl fmt::Display for Key {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Char(' ') => formatter.write_str("Space"),
-            Self::Char(character) => character.fmt(formatter),
-            Self::Ctrl(character) => write!(formatter, "Ctrl+{}", character.to_ascii_uppercase()),
-            Self::Shift(code) => write!(formatter, "Shift+{}", Self::Named(code)),
-            Self::Named(code) => formatter.write_str(match code {
-                KeyCode::Up => "↑",
-                KeyCode::Down => "↓",
-                KeyCode::Left => "←",
-                KeyCode::Right => "→",
-                KeyCode::PageUp => "PgUp",
-                KeyCode::PageDown => "PgDn",
-                KeyCode::Enter => "Enter",
-                KeyCode::Delete => "Delete",
-                _ => return code.fmt(formatter),
-            }),
-        }
-    }
-}
-
-pub struct Binding {
-    pub keys: &'static [(Key, Action)],
-    /// Other keys for the same, which the footer leaves out.
-    pub also: &'static [(Key, Action)],
-    /// What the footer calls it. One without a word is only in the help.
-    pub word: &'static str,
-    pub help: &'static str,
-}
-
-impl Binding {
-    fn all(&self) -> impl Iterator<Item = &(Key, Action)> {
-        self.keys.iter().chain(self.also)
-    }
-
-    pub fn label(&self) -> String {
-        self.keys.iter().map(|(key, _)| key).join(" ").replace("↑ ↓", "↑↓").replace("← →", "←→")
-    }
-}
-
-pub struct Group {
+/// Keys that work together. The footer lists them in this order, for as long as it has room.
+pub struct Group<A: 'static> {
     pub title: &'static str,
-    pub bindings: &'static [Binding],
+    pub bindings: &'static [Binding<A>],
 }
 
-/// An earlier group takes a key from a later one.
-pub fn action_for(key: Key, groups: &[&Group]) -> Option<Action> {
-    let mut bound = groups.iter().flat_map(|group| group.bindings).flat_map(Binding::all);
-    bound.find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+impl<A> Group<A> {
+    /// The group as a table, for the help page and the docs.
+    pub fn markdown(&self) -> String {
+        let row = |binding: &Binding<A>| {
+            let keys = binding.keys.iter().chain(binding.aliases);
+            let keys = keys.map(|(key, _)| format!("`{key}`")).join(" ");
+            format!("| {keys} | {} |\n", binding.help)
+        };
+        format!("| {} | |\n|---|---|\n{}", self.title, self.bindings.iter().map(row).join(""))
+    }
 }
 
-/// The help page, and the tables in the docs.
-pub fn markdown(groups: &[&Group]) -> String {
-    let row = |binding: &Binding| {
-        format!(
-            "| {} | {} |\n",
-            binding.all().map(|(key, _)| format!("`{key}`")).join(" "),
-            binding.help
-        )
-    };
-    let table = |group: &&Group| {
-        format!("| {} | |\n|---|---|\n{}", group.title, group.bindings.iter().map(row).join(""))
-    };
-    groups.iter().map(table).join("\n")
+/// The keys that work now. Where two groups bind a key, the earlier one has it.
+pub struct Keymap<A> {
+    entries: Vec<Entry<A>>,
+}
+
+struct Entry<A> {
+    keys: Vec<(Key, A)>,
+    aliases: Vec<(Key, A)>,
+    footer: &'static str,
+}
+
+/// What the footer says of one binding.
+pub struct Hint {
+    pub keys: String,
+    pub meaning: &'static str,
+}
+
+impl<A: Copy> Keymap<A> {
+    pub fn empty() -> Self {
+        Self { entries: Vec::new() }
+    }
+
+    /// `wrap` turns the group's actions into the screen's, and is usually a variant's name.
+    pub fn of<B: Copy>(group: &Group<B>, wrap: impl Fn(B) -> A) -> Self {
+        let entry = |binding: &Binding<B>| Entry {
+            keys: binding.keys.to_vec(),
+            aliases: binding.aliases.to_vec(),
+            footer: binding.footer,
+        };
+        Keymap { entries: group.bindings.iter().map(entry).collect() }.map(wrap)
+    }
+
+    pub fn with<B: Copy>(self, group: &Group<B>, wrap: impl Fn(B) -> A) -> Self {
+        self.chain(Self::of(group, wrap))
+    }
+
+    pub fn chain(mut self, later: Self) -> Self {
+        self.entries.extend(later.entries);
+        self
+    }
+
+    pub fn map<B>(self, wrap: impl Fn(A) -> B) -> Keymap<B> {
+        let wrap_all = |keys: Vec<(Key, A)>| {
+            keys.into_iter().map(|(key, action)| (key, wrap(action))).collect_vec()
+        };
+        let entry = |entry: Entry<A>| Entry {
+            keys: wrap_all(entry.keys),
+            aliases: wrap_all(entry.aliases),
+            footer: entry.footer,
+        };
+        Keymap { entries: self.entries.into_iter().map(entry).collect() }
+    }
+
+    pub fn action(&self, key: Key) -> Option<A> {
+        self.entries.iter().find_map(|entry| entry.action(key))
+    }
+
+    /// The bindings that have a word for the footer and a key whose action `is_suggested`.
+    pub fn hints(&self, is_suggested: impl Fn(A) -> bool) -> Vec<Hint> {
+        let mut hints = Vec::new();
+        for (index, entry) in self.entries.iter().enumerate() {
+            let is_taken = |key| self.entries[..index].iter().any(|it| it.action(key).is_some());
+            let is_useful = |&(key, action): &(Key, A)| !is_taken(key) && is_suggested(action);
+            if !entry.footer.is_empty() && entry.keys.iter().any(is_useful) {
+                let keys = entry.keys.iter().map(|(key, _)| key).join(" ");
+                let keys = keys.replace("↑ ↓", "↑↓").replace("← →", "←→");
+                hints.push(Hint { keys, meaning: entry.footer });
+            }
+        }
+        hints
+    }
+}
+
+impl<A: Copy> Entry<A> {
+    fn action(&self, key: Key) -> Option<A> {
+        let mut bound = self.keys.iter().chain(&self.aliases);
+        bound.find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+    }
 }

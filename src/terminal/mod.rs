@@ -1,15 +1,22 @@
 //! What every screen and command shares to use a terminal: text layout, the reader pane, key
 //! tables, printing, and the guard that gives the terminal back.
 
-pub mod action;
-pub mod app;
+mod app;
 #[rustfmt::skip]
 pub mod bindings;
 pub mod console;
+mod event_loop;
+mod footer;
 mod guard;
+mod input;
+mod key;
 pub mod keys;
+pub mod movement;
 pub mod pane;
+pub mod panel;
 pub mod picker;
+pub mod pointer;
+mod screen;
 #[cfg(test)]
 pub mod testing;
 pub mod text;
@@ -17,4 +24,5 @@ pub mod text_box;
 pub mod theme;
 pub mod widgets;
 
-pub use guard::{Ending, is_available, run};
+pub use event_loop::{Ending, is_available, run};
+pub use screen::{Flow, Screen};

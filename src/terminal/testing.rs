@@ -7,7 +7,8 @@ use itertools::Itertools;
 use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::Rect;
 
-use super::app::{App, Screen};
+use super::app::App;
+use super::screen::Screen;
 
 pub const SIZES: [(u16, u16); 2] = [(80, 24), (160, 45)];
 
@@ -96,13 +97,12 @@ impl<'a, S: Screen> Script<'a, S> {
     }
 }
 
-/// With `UPDATE_DOCS=1`, writes the table instead.
-pub fn check_key_table(page: &str, groups: &[&super::keys::Group]) {
+/// Checks that a page of the docs ends with a screen's help. With `UPDATE_DOCS=1`, makes it so.
+pub fn check_key_table(page: &str, help: &str) {
     const MARK: &str = "<!-- From the key table: UPDATE_DOCS=1 cargo test key_table -->\n\n";
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(page);
     let text = std::fs::read_to_string(&path).unwrap();
-    let wanted =
-        format!("{}{MARK}{}", text.split_once(MARK).unwrap().0, super::keys::markdown(groups));
+    let wanted = format!("{}{MARK}{help}", text.split_once(MARK).unwrap().0);
     match std::env::var_os("UPDATE_DOCS") {
         Some(_) => std::fs::write(path, wanted).unwrap(),
         None => assert_eq!(text, wanted),

@@ -35,11 +35,11 @@ impl TextBox {
     }
 
     pub fn press(&mut self, event: KeyEvent) {
-        match Key::of(event) {
+        match Key::from_event(event) {
             Key::Char(character) if event.modifiers != KeyModifiers::ALT => {
                 self.paste(character.encode_utf8(&mut [0; 4]))
             }
-            // As in a shell, where the widget would undo.
+            // Ctrl+U clears the line in a shell, whereas the widget would undo.
             Key::Ctrl('u') => _ = self.0.delete_line_by_head(),
             Key::Ctrl('z') => _ = self.0.undo(),
             Key::Named(KeyCode::Tab) => {}

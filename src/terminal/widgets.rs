@@ -15,7 +15,7 @@ fn drawable(text: impl Display) -> String {
     visible(&text.to_string().replace('\t', " ")).replace('\u{fe0f}', "")
 }
 
-/// On one line.
+/// Line ends become spaces, since a span stands on one line.
 pub fn span(text: impl Display, style: Style) -> Span<'static> {
     Span::styled(drawable(text).replace('\n', " "), style)
 }
@@ -30,12 +30,19 @@ pub fn wrapped(text: impl Display, style: Style, width: u16) -> Vec<Line<'static
     rows.into_iter().map(|row| Line::styled(row.into_owned(), style)).collect()
 }
 
-/// As [`wrapped`], ending in "…" where it would take more than `most` rows.
-pub fn clipped(text: impl Display, style: Style, width: u16, most: usize) -> Vec<Line<'static>> {
+/// As [`wrapped`], ending in "…" where it would take more than `max_rows`.
+pub fn clipped(
+    text: impl Display,
+    style: Style,
+    width: u16,
+    max_rows: usize,
+) -> Vec<Line<'static>> {
     let mut rows = wrapped(text, style, width.saturating_sub(1));
-    if rows.len() > most {
-        rows.truncate(most);
-        rows.iter_mut().last().into_iter().for_each(|last| last.push_span("…"));
+    if rows.len() > max_rows {
+        rows.truncate(max_rows);
+        if let Some(last) = rows.last_mut() {
+            last.push_span("…");
+        }
     }
     rows
 }
@@ -81,4 +88,13 @@ pub fn draw_panel(title: impl Display, is_focused: bool, area: Rect, buffer: &mu
 pub fn popup(rows: usize, area: Rect) -> Rect {
     let height = u16::try_from(rows + 2).unwrap_or(u16::MAX).min(area.height);
     area.centered(Constraint::Max(120), Constraint::Length(height))
+}
+
+/// One of our own words, such as "left", as it stands in a title.
+pub fn title_case(word: impl Display) -> String {
+    let mut word = word.to_string();
+    if let Some(first) = word.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    word
 }

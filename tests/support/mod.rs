@@ -1,6 +1,6 @@
 //! The real binary in a folder of its own, for the command-line tests and the benchmark.
 
-#[cfg(unix)]
+#[cfg_attr(not(unix), allow(dead_code, reason = "only the benchmark uses it there"))]
 pub mod terminal;
 
 use std::fs;
@@ -11,6 +11,14 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_blindpair");
+
+/// The binary under test. `BLINDPAIR_BINARY` names another, such as an earlier release.
+pub fn binary() -> PathBuf {
+    match std::env::var_os("BLINDPAIR_BINARY") {
+        Some(path) => std::path::absolute(path).unwrap(),
+        None => BINARY.into(),
+    }
+}
 
 pub struct Project(TempDir);
 
@@ -67,7 +75,7 @@ impl Project {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(BINARY);
+        let mut command = Command::new(binary());
         command.args(shlex::split(line).unwrap()).current_dir(self.0.path()).stdin(Stdio::null());
         command
     }

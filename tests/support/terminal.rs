@@ -6,11 +6,12 @@ use std::thread;
 use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{BINARY, Project};
+use super::{Project, binary};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
@@ -24,7 +25,7 @@ impl Terminal {
     pub fn open(project: &Project, line: &str, (cols, rows): (u16, u16)) -> Self {
         let pty =
             native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
-        let mut command = CommandBuilder::new(BINARY);
+        let mut command = CommandBuilder::new(binary());
         command.args(shlex::split(line).unwrap());
         command.cwd(project.path(""));
         let child = pty.slave.spawn_command(command).unwrap();
@@ -64,7 +65,7 @@ impl Terminal {
     ) -> &mut Self {
         while !is_there(self.screen()) {
             assert!(
-                self.take_output(PATIENCE).is_some(),
+                self.take_output(TIMEOUT).is_some(),
                 "never shown: {what}\n{}",
                 self.screen().contents()
             );
@@ -73,18 +74,20 @@ impl Terminal {
     }
 
     /// Shows the next output and returns it, or `None` if none comes.
-    pub fn take_output(&mut self, patience: Duration) -> Option<Vec<u8>> {
-        self.output.recv_timeout(patience).ok().inspect(|bytes| self.parser.process(bytes))
+    pub fn take_output(&mut self, timeout: Duration) -> Option<Vec<u8>> {
+        self.output.recv_timeout(timeout).ok().inspect(|bytes| self.parser.process(bytes))
     }
 
     pub fn screen(&self) -> &vt100::Screen {
         self.parser.screen()
     }
 
+    #[cfg(unix)]
     pub fn pid(&self) -> Pid {
         Pid::from_raw(self.child.process_id().unwrap().cast_signed()).unwrap()
     }
 
+    #[cfg(unix)]
     pub fn signal(&mut self, signal: Signal) -> &mut Self {
         kill_process(self.pid(), signal).unwrap();
         self
@@ -92,7 +95,7 @@ impl Terminal {
 
     /// Returns whether it ended well.
     pub fn wait_for_exit(&mut self) -> bool {
-        while self.take_output(PATIENCE).is_some() {}
+        while self.take_output(TIMEOUT).is_some() {}
         self.child.wait().unwrap().success()
     }
 }
@@ -100,7 +103,10 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         if self.child.try_wait().unwrap().is_none() {
+            #[cfg(unix)]
             self.signal(Signal::KILL);
+            #[cfg(not(unix))]
+            self.child.kill().unwrap();
             self.child.wait().unwrap();
         }
     }

@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Result<()> {
     );
     let mut review = Review::new(desk, location.name(), format!("Press `q` to quit. {next_step}"));
     terminal::run(&mut review)?;
-    let Progress { done, skipped, remaining } = review.desk().progress();
+    let Progress { done, skipped, remaining } = review.state().progress();
     let next_step = match remaining {
         0 => next_step,
         _ => format!(

@@ -1,21 +1,20 @@
-//! Ending a pair: a verdict and its guess, a skip, or the checklist's marks.
+//! Ending a pair with a verdict and its guess, or with a skip.
 
 use anyhow::Result;
-use itertools::Itertools;
 
+use super::action::{SkipAction, VerdictAction};
 use super::{Mode, Review};
 use crate::base::words::count;
-use crate::reviewer::{Choice, Decision, Flaw, Mark, Side, Skip, Standing, State};
-use crate::terminal::action::Action;
+use crate::reviewer::{Choice, Decision, Flaw, Guess, Skip, Standing};
 use crate::terminal::text_box::TextBox;
 
 impl Review {
     pub(super) fn flaws_needed(&self) -> usize {
-        self.desk.store().setup().min_flaws.get().saturating_sub(Flaw::count(self.desk.flaws()))
+        self.state.store().setup().min_flaws.get().saturating_sub(Flaw::count(self.state.flaws()))
     }
 
     pub(super) fn open_verdict(&mut self, choice: Choice) {
-        match self.desk.store().setup().min_flaws.check(self.desk.flaws()) {
+        match self.state.store().setup().min_flaws.check(self.state.flaws()) {
             Ok(()) => self.mode = Mode::Verdict(choice),
             Err(too_few) => self.say(format_args!(
                 "Not yet: {too_few}. Cite {} with f or m, or skip the pair with s.",
@@ -24,95 +23,103 @@ impl Review {
         }
     }
 
-    pub(super) fn act_on_decision(&mut self, action: Action) {
-        match (&self.mode, action) {
-            (Mode::Verdict(_), Action::Choose(choice)) | (&Mode::Comment(choice, _), _) => {
-                self.mode = Mode::Verdict(choice)
+    pub(super) fn act_on_verdict(&mut self, action: VerdictAction) {
+        let Mode::Verdict(choice) = self.mode else {
+            return;
+        };
+        match action {
+            VerdictAction::Confirm => self.confirm(choice),
+            VerdictAction::Cancel => self.return_to_pair(),
+            VerdictAction::Change(choice) => self.mode = Mode::Verdict(choice),
+            VerdictAction::Comment => {
+                let placeholder = "Anything that the flaws do not say";
+                let comment = TextBox::new(&self.state.remarks().comment, placeholder);
+                self.mode = Mode::Comment(choice, comment);
             }
-            (&Mode::Verdict(choice), Action::Comment) => {
-                self.mode = Mode::Comment(
-                    choice,
-                    TextBox::new(
-                        &self.desk.remarks().comment,
-                        "Anything that the flaws do not say",
-                    ),
-                );
+            VerdictAction::ToggleUnacceptable(side) => {
+                let unacceptable = &mut self.state.remarks_mut().unacceptable;
+                unacceptable[side] = !unacceptable[side];
             }
-            (Mode::Verdict(_), Action::Unacceptable(side)) => {
-                self.desk.remarks_mut().unacceptable[side] ^= true
-            }
-            (&Mode::Verdict(choice), Action::Confirm) => {
-                let confirmed = self.desk.confirm(choice);
-                match self.counts(confirmed) {
-                    true if self.desk.wants_guess() => self.mode = Mode::Guess,
-                    true => self.move_on(),
-                    false => {}
-                }
-            }
-            (Mode::Guess, Action::Guess(guess)) => {
-                let guessed = self.desk.guess(guess);
-                if self.committed(guessed).is_some() {
-                    self.move_on();
-                }
-            }
-            (Mode::Guess, _) => self.move_on(),
-            (Mode::Skip(_), Action::Switch) => {
-                self.mode = Mode::Skip(TextBox::new(Skip::no_flaws_found().reason(), ""))
-            }
-            (Mode::Skip(reason), Action::Confirm) => {
-                let Some(skip) = Skip::new(&reason.text()) else {
-                    return self.say(
-                        "A skip needs a reason. Type one, or press Tab for \"No flaws found\".",
-                    );
-                };
-                let skipped = self.desk.decide(Decision::Skip(skip));
-                if self.counts(skipped) {
-                    self.move_on();
-                }
-            }
-            _ => self.read_on(),
         }
     }
 
-    /// Whether a decision was committed and stands.
-    fn counts(&mut self, decided: Result<Standing>) -> bool {
-        let standing = self.committed(decided);
-        if standing.is_some_and(|standing| standing != Standing::Current) {
+    /// The comment is kept as it is typed, so both ways out of its box do the same.
+    pub(super) fn end_comment(&mut self) {
+        if let Mode::Comment(choice, _) = self.mode {
+            self.mode = Mode::Verdict(choice);
+        }
+    }
+
+    fn confirm(&mut self, choice: Choice) {
+        let confirmed = self.state.confirm(choice);
+        if !self.was_accepted(confirmed) {
+            return;
+        }
+        if self.state.wants_guess() {
+            self.mode = Mode::Guess;
+        } else {
+            self.move_on();
+        }
+    }
+
+    pub(super) fn guess(&mut self, guess: Option<Guess>) {
+        if let Some(guess) = guess {
+            let guessed = self.state.guess(guess);
+            if self.committed(guessed).is_none() {
+                return;
+            }
+        }
+        self.move_on();
+    }
+
+    pub(super) fn open_skip(&mut self) {
+        let placeholder = "Why? For example: outside my field";
+        self.mode = Mode::Skip(TextBox::new(&self.state.draft.skip_reason, placeholder));
+    }
+
+    pub(super) fn act_on_skip(&mut self, action: SkipAction) {
+        let Mode::Skip(reason) = &mut self.mode else {
+            return;
+        };
+        match action {
+            SkipAction::Confirm => match Skip::new(&reason.text()) {
+                Some(skip) => self.skip(skip),
+                None => self
+                    .say("A skip needs a reason. Type one, or press Tab for \"No flaws found\"."),
+            },
+            SkipAction::Cancel => self.return_to_pair(),
+            SkipAction::NoFlawsFound => *reason = TextBox::new(Skip::no_flaws_found().reason(), ""),
+        }
+    }
+
+    fn skip(&mut self, skip: Skip) {
+        let skipped = self.state.decide(Decision::Skip(skip));
+        if self.was_accepted(skipped) {
+            self.move_on();
+        }
+    }
+
+    /// Whether a decision was committed and counts. If not, the screen says why.
+    pub(super) fn was_accepted(&mut self, decided: Result<Standing>) -> bool {
+        let Some(standing) = self.committed(decided) else {
+            return false;
+        };
+        if standing != Standing::Current {
             self.say(
                 "The organiser has closed this pass. Your work is kept, but it no longer counts.",
             );
         }
-        standing == Some(Standing::Current)
+        standing == Standing::Current
     }
 
-    fn move_on(&mut self) {
-        let done = self.desk.position() + 1;
-        match self.desk.next_remaining() {
+    pub(super) fn move_on(&mut self) {
+        let done = self.state.position() + 1;
+        match self.state.next_remaining() {
             Some(next) => {
                 self.turn_to(next);
                 self.say(format_args!("Pair {done} is saved. To revise it, press p."));
             }
             None => self.show_closing(),
         }
-    }
-
-    pub(super) fn mark(&mut self, passed: Option<bool>) {
-        let was_done = self.desk.state() == State::Done;
-        let marked =
-            self.desk.mark(Mark { assertion: self.item + 1, side: self.reader.side, passed });
-        if self.counts(marked) && !self.go_to_unmarked() && !was_done {
-            self.move_on();
-        }
-    }
-
-    /// Returns whether anything is left to mark. Each assertion is asked of left, then of right.
-    pub(super) fn go_to_unmarked(&mut self) -> bool {
-        let items = (self.item..self.desk.pair().assertions.len()).chain(0..self.item);
-        let is_unmarked = |&(item, side): &(usize, Side)| {
-            self.desk.marks().iter().all(|mark| mark.subject() != (item + 1, side))
-        };
-        let next = items.cartesian_product(Side::BOTH).find(is_unmarked);
-        (self.item, self.reader.side) = next.unwrap_or((self.item, self.reader.side));
-        next.is_some()
     }
 }

@@ -7,9 +7,9 @@ use crate::terminal::pane::Pane;
 
 impl Review {
     pub(super) fn show_opening(&mut self) {
-        let (setup, name) = (self.desk.store().setup(), self.desk.reviewer());
-        let (pairs, flaws) = (count(self.desk.queue().len(), "pair"), setup.min_flaws.get());
-        let job = match self.desk.pass() {
+        let (setup, name) = (self.state.store().setup(), self.state.reviewer());
+        let (pairs, flaws) = (count(self.state.queue().len(), "pair"), setup.min_flaws.get());
+        let job = match self.state.pass() {
             Pass::Verdicts => format!(
                 "# Welcome, {name}\n\n\
                  You have {pairs} to review. Each is one task and two AI outputs for it, in \
@@ -42,11 +42,11 @@ impl Review {
     }
 
     pub(super) fn show_closing(&mut self) {
-        let Progress { done, skipped, .. } = self.desk.progress();
+        let Progress { done, skipped, .. } = self.state.progress();
         let page = format!(
             "# All done. Thank you, {}\n\nYou finished {} and skipped {skipped}. It is all \
              saved.\n\n{}\n\nTo change anything first, press `p`.",
-            self.desk.reviewer(),
+            self.state.reviewer(),
             count(done, "pair"),
             self.next_step
         );

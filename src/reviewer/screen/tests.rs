@@ -9,8 +9,9 @@ use crate::base::check::Checked;
 use crate::base::document::Document;
 use crate::base::testing::{awkward_text, seeded};
 use crate::reviewer::{
-    Against, Assignment, Bundle, MinFlaws, Reviewer, Role, Setup, Store, Writer,
+    Against, Assignment, Bundle, MinFlaws, Reviewer, Role, Setup, Store, Within, Writer,
 };
+use crate::terminal::Screen;
 use crate::terminal::testing::{SIZES, Script};
 use crate::terminal::text::visible;
 
@@ -78,7 +79,7 @@ fn script(review: &mut Review, size: (u16, u16)) -> Script<'_, Review> {
 }
 
 fn quotes(review: &Review) -> Vec<&str> {
-    review.desk.flaws().iter().map(|flaw| flaw.quote.text()).collect()
+    review.state.flaws().iter().map(|flaw| flaw.quote.text()).collect()
 }
 
 const TWO_FLAWS: &str = "\n↓↓fThe deadline is 14 days\n\t↓↓fThe rate is wrong\n";
@@ -125,7 +126,7 @@ fn the_checklist_takes_one_key_for_each_side_and_assertion() {
         let frame = script(&mut review, size).press("\ny").text();
         script(&mut review, size).press("xuy").shows("pair 2 of 2").press("<");
         assert_eq!(
-            review.desk.marks().iter().map(|mark| mark.passed).collect_vec(),
+            review.state.marks().iter().map(|mark| mark.passed).collect_vec(),
             [Some(true), Some(false), None, Some(true)]
         );
         frame
@@ -157,7 +158,7 @@ fn something_missing_counts_against_the_side_that_lacks_it() {
     let (_folder, mut review) = review();
     script(&mut review, SIZES[0])
         .press("\nmRight has no title\n\ttmNo date on the right\nbBoth are terse\n");
-    let flaws = review.desk.flaws().iter().map(|flaw| (flaw.against, flaw.quote.within()));
+    let flaws = review.state.flaws().iter().map(|flaw| (flaw.against, flaw.quote.within()));
     assert_eq!(
         flaws.collect_vec(),
         [
@@ -194,9 +195,12 @@ fn edits_count_only_when_the_verdict_is_confirmed_again() {
         .press(TWO_FLAWS)
         .press("1\n0<ee by far\n")
         .shows("confirm the verdict again");
-    assert_eq!(review.desk.verdict().unwrap().flaws()[1].note.as_str(), "The rate is wrong");
+    assert_eq!(review.state.verdict().unwrap().flaws()[1].note.as_str(), "The rate is wrong");
     script(&mut review, SIZES[0]).press("2\n<");
-    assert_eq!(review.desk.verdict().unwrap().flaws()[1].note.as_str(), "The rate is wrong by far");
+    assert_eq!(
+        review.state.verdict().unwrap().flaws()[1].note.as_str(),
+        "The rate is wrong by far"
+    );
 }
 
 #[test]
@@ -251,14 +255,14 @@ fn a_paste_is_text_in_a_note_and_nothing_elsewhere() {
     script.press("\n").app.handle(Event::Paste("s\t\r".to_owned()));
     script.press("f").app.handle(Event::Paste("one\r\ntwo \u{1b}[2J".to_owned()));
     script.press("\n");
-    assert_eq!(review.desk.flaws()[0].note.as_str(), "one\ntwo \\u{1b}[2J");
+    assert_eq!(review.state.flaws()[0].note.as_str(), "one\ntwo \\u{1b}[2J");
 }
 
 #[test]
 fn a_pair_is_saved_as_files_that_stay_in_their_folder() {
     let (folder, store) =
         store(&[Document::new("../../up.md", "left")], &[Document::new("src/a.ts", "right")]);
-    let saved = plain_files::save(open(store).desk.pair(), folder.path()).unwrap();
+    let saved = plain_files::save(open(store).state.pair(), folder.path()).unwrap();
     assert_eq!(
         ["left/_/_/up.md", "right/src/a.ts"]
             .map(|name| std::fs::read_to_string(saved.join(name)).unwrap()),
@@ -268,7 +272,7 @@ fn a_pair_is_saved_as_files_that_stay_in_their_folder() {
 
 #[test]
 fn the_docs_have_the_key_table() {
-    crate::terminal::testing::check_key_table("docs/reviewing.md", Review::HELP);
+    crate::terminal::testing::check_key_table("docs/reviewing.md", &Review::help());
 }
 
 proptest! {
@@ -293,10 +297,10 @@ proptest! {
             script.resize(sizes[1]);
         }
         drag.into_iter().for_each(|[from, to]| _ = script.drag(from, to));
-        let shelf = script.app.screen.reader.shelf(script.app.screen.reader.focus());
-        let selected = shelf.text()[shelf.pane.citable()].to_owned();
+        let pane = script.app.screen.reader.pane();
+        let selected = pane.sheet().text[pane.citable()].to_owned();
         script.press("f");
-        match &review.desk.draft.typing {
+        match &review.state.draft.typing {
             Some(typing) => prop_assert_eq!(typing.quote.text(), selected),
             None => prop_assert!(!selected.contains(char::is_alphanumeric)),
         }
@@ -315,8 +319,8 @@ proptest! {
         let mut script = script(&mut review, size);
         keys.iter().for_each(|key| _ = script.press(key).frame());
         review.close().unwrap();
-        let mut desk = open(Store::open(&folder.path().join("review.db")).unwrap()).desk;
-        desk.turn_to(review.desk.position()).unwrap();
-        prop_assert_eq!((desk.flaws(), &desk.draft.typing), (review.desk.flaws(), &review.desk.draft.typing));
+        let mut state = open(Store::open(&folder.path().join("review.db")).unwrap()).state;
+        state.turn_to(review.state.position()).unwrap();
+        prop_assert_eq!((state.flaws(), &state.draft.typing), (review.state.flaws(), &review.state.draft.typing));
     }
 }

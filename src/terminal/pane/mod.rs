@@ -165,9 +165,15 @@ impl Pane {
         self.anchor.get_or_insert(here);
     }
 
-    /// Back to a cursor that is a whole line. Returns whether it was anything else.
-    pub fn release(&mut self) -> bool {
-        self.anchor.take().is_some() | self.word.take().is_some()
+    /// Whether [`Pane::release`] would change anything.
+    pub fn has_narrow_cursor_or_selection(&self) -> bool {
+        self.word.is_some() || self.anchor.is_some()
+    }
+
+    /// Drops the selection, and goes back to a cursor that is a whole line.
+    pub fn release(&mut self) {
+        self.anchor = None;
+        self.word = None;
     }
 
     fn gutter(&self) -> u16 {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use ratatui::layout::Position;
 
 use super::{Anchor, Pane, Purpose, Spot};
-use crate::terminal::action::{Gesture, Move, Pointer, Way};
+use crate::terminal::movement::{Direction, Move};
+use crate::terminal::pointer::{Gesture, Pointer};
 use crate::terminal::text::LineKind;
 
 /// Rows kept in view beyond the cursor.
@@ -16,21 +17,28 @@ impl Pane {
     pub fn go(&mut self, step: Move) {
         let last = self.sheet().lines.len() - 1;
         match step {
-            Move::Line(way) if self.purpose == Purpose::Page => _ = self.scroll(way.times(1)),
-            Move::Line(way) if self.word.is_some() => self.step_row(way),
-            Move::Line(way) => self.step_line(way),
-            Move::Word(way) => self.step_word(way),
-            Move::Page(way) => {
-                if self.scroll(way.times(self.height().saturating_sub(2).max(1))) == 0 {
-                    self.go(Move::End(way));
+            Move::Line(direction) if self.purpose == Purpose::Page => {
+                _ = self.scroll(direction.signed(1))
+            }
+            Move::Line(direction) if self.word.is_some() => self.step_row(direction),
+            Move::Line(direction) => self.step_line(direction),
+            Move::Word(direction) => self.step_word(direction),
+            Move::Page(direction) => {
+                if self.scroll(direction.signed(self.height().saturating_sub(2).max(1))) == 0 {
+                    self.go(Move::End(direction));
                 }
             }
-            Move::End(way) => {
-                (self.line, self.word) = (if way == Way::On { last } else { 0 }, None);
-                self.top = if way == Way::On { self.lowest_top() } else { Spot::default() };
+            Move::End(direction) => {
+                (self.line, self.word) =
+                    (if direction == Direction::Forward { last } else { 0 }, None);
+                self.top = if direction == Direction::Forward {
+                    self.lowest_top()
+                } else {
+                    Spot::default()
+                };
             }
-            Move::Landmark(way) => {
-                if let Some(line) = self.landmark(way) {
+            Move::Landmark(direction) => {
+                if let Some(line) = self.landmark(direction) {
                     (self.line, self.word) = (line, None);
                     self.top = self.walk(Spot { line, row: 0 }, -CONTEXT).0.min(self.lowest_top());
                 }
@@ -38,55 +46,56 @@ impl Pane {
         }
     }
 
-    fn lines_beyond(&self, way: Way) -> impl Iterator<Item = usize> + use<> {
+    fn lines_beyond(&self, direction: Direction) -> impl Iterator<Item = usize> + use<> {
         let count = self.sheet().lines.len();
-        let next =
-            move |line: &usize| line.checked_add_signed(way.times(1)).filter(|&line| line < count);
+        let next = move |line: &usize| {
+            line.checked_add_signed(direction.signed(1)).filter(|&line| line < count)
+        };
         std::iter::successors(next(&self.line), next)
     }
 
-    pub fn landmark(&self, way: Way) -> Option<usize> {
+    pub fn landmark(&self, direction: Direction) -> Option<usize> {
         let lines = &self.sheet().lines;
         let differs =
             |line: usize| matches!(lines[line].kind, LineKind::Different | LineKind::Filler);
         let is_first_to_differ = |line: usize| {
             differs(line) && line.checked_sub(1).is_none_or(|before| !differs(before))
         };
-        self.lines_beyond(way)
+        self.lines_beyond(direction)
             .find(|&line| lines[line].kind == LineKind::Heading || is_first_to_differ(line))
     }
 
     /// A line that is partly out of view is read to its end before the cursor leaves it.
-    fn step_line(&mut self, way: Way) {
+    fn step_line(&mut self, direction: Direction) {
         let (first, last) = self.cursor_spots();
         let bottom = self.walk(self.top, self.height() as isize - 1).0;
-        let is_unread = if way == Way::On {
+        let is_unread = if direction == Direction::Forward {
             last > bottom && first <= bottom
         } else {
             first < self.top && last >= self.top
         };
         if is_unread {
-            self.top = self.walk(self.top, way.times(1)).0;
-        } else if let Some(line) = self.lines_beyond(way).next() {
+            self.top = self.walk(self.top, direction.signed(1)).0;
+        } else if let Some(line) = self.lines_beyond(direction).next() {
             self.line = line;
             self.reveal(CONTEXT);
         }
     }
 
-    fn step_word(&mut self, way: Way) {
+    fn step_word(&mut self, direction: Direction) {
         let here = self.word.clone();
-        let mut lines = [self.line].into_iter().chain(self.lines_beyond(way).take(1000));
+        let mut lines = [self.line].into_iter().chain(self.lines_beyond(direction).take(1000));
         let first_visible = self
             .visible_rows()
             .find_map(|(_, row)| row.source_at(0))
             .filter(|_| self.top.line == self.line && self.top.row > 0);
         let found = lines.find_map(|line| {
             let mut words = self.sheet().words(line).into_iter();
-            let word = match (way, &here) {
-                (Way::On, Some(here)) => words.find(|word| word.end > here.end),
-                (Way::On, None) => words
+            let word = match (direction, &here) {
+                (Direction::Forward, Some(here)) => words.find(|word| word.end > here.end),
+                (Direction::Forward, None) => words
                     .find(|word| first_visible.as_ref().is_none_or(|first| word.end > first.start)),
-                (Way::Back, _) => {
+                (Direction::Backward, _) => {
                     words.rfind(|word| here.as_ref().is_none_or(|here| word.start < here.start))
                 }
             };
@@ -103,7 +112,7 @@ impl Pane {
     }
 
     /// Keeps the column, and passes over rows that have no word.
-    fn step_row(&mut self, way: Way) {
+    fn step_row(&mut self, direction: Direction) {
         let (mut spot, offset) = (self.spot_of(self.offset()), self.offset());
         let rows = self.rows(spot.line);
         let column = rows[spot.row]
@@ -111,7 +120,7 @@ impl Pane {
             .find(|(_, glyph)| glyph.source.end > offset)
             .map_or(0, |(column, _)| column);
         for _ in 0..1000 {
-            let (next, moved) = self.walk(spot, way.times(1));
+            let (next, moved) = self.walk(spot, direction.signed(1));
             if moved == 0 {
                 return;
             }
@@ -200,7 +209,7 @@ impl Pane {
         let whole: usize =
             (first.line..last.line).take(4 * self.height()).map(|line| self.rows(line).len()).sum();
         let rows = (whole + last.row).saturating_sub(first.row);
-        if self.top < before { Way::Back } else { Way::On }.times(rows)
+        if self.top < before { Direction::Backward } else { Direction::Forward }.signed(rows)
     }
 
     /// For the two sides of a diff, whose lines correspond.
@@ -211,7 +220,7 @@ impl Pane {
 
     pub fn point(&mut self, Pointer { gesture, at }: Pointer) {
         match gesture {
-            Gesture::Wheel(way) => _ = self.scroll(way.times(WHEEL_ROWS)),
+            Gesture::Wheel(direction) => _ = self.scroll(direction.signed(WHEEL_ROWS)),
             Gesture::Press => {
                 self.release();
                 self.put_cursor(at);

@@ -1,6 +1,7 @@
 //! An assertion being edited, back-tested on every stored run as it changes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::convert::identity;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -8,13 +9,14 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use super::editor_view::Areas;
+use super::keys::{self, Action, EditorAction, Field};
 use crate::organiser::assertions::{Assertion, Cases, Hit, Kind, Pattern, PatternError};
 use crate::organiser::findings::{BackTest, StoredRuns};
 use crate::organiser::results::Results;
 use crate::organiser::study::{CaseNumber, RunNumber};
-use crate::terminal::action::{Action, Field, Move, Way};
-use crate::terminal::bindings as keys;
-use crate::terminal::keys::Group;
+use crate::terminal::bindings::{Dialog, MOVING, TYPING};
+use crate::terminal::keys::Keymap;
+use crate::terminal::movement::{Direction, Move};
 use crate::terminal::pane::Pane;
 use crate::terminal::picker::Picker;
 use crate::terminal::text::Form;
@@ -158,11 +160,12 @@ impl<'a> Editor<'a> {
         matches!(self.focus, Focus::Runs)
     }
 
-    pub fn keys(&self) -> Vec<&'static Group> {
+    pub fn keys(&self) -> Keymap<Action> {
+        let moving = Keymap::of(&MOVING, EditorAction::Move);
         match self.focus {
-            Focus::Runs => vec![&keys::EDITOR, &keys::MOVING],
-            Focus::Field(..) => vec![&keys::TYPING],
-            Focus::Cases(_) => vec![&keys::MOVING, &keys::CASES],
+            Focus::Runs => Keymap::of(&keys::EDITOR, identity).chain(moving.map(Action::Editor)),
+            Focus::Field(..) => Keymap::of(&TYPING, EditorAction::EndField).map(Action::Editor),
+            Focus::Cases(_) => moving.with(&keys::CASES, identity).map(Action::Editor),
         }
     }
 
@@ -195,28 +198,10 @@ impl<'a> Editor<'a> {
         }
     }
 
-    pub fn act(&mut self, action: Action) -> Result<()> {
-        match (&mut self.focus, action) {
-            (Focus::Runs, _) => self.browse(action)?,
-            (Focus::Cases(list), Action::Move(step)) => list.go(step),
-            (&mut Focus::Cases(list), Action::Select) => {
-                self.toggle_case(CaseNumber(list.chosen))?
-            }
-            _ => {
-                if let (Focus::Field(field, _, before), Action::Back) =
-                    (std::mem::replace(&mut self.focus, Focus::Runs), action)
-                {
-                    self.set(field, before);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn browse(&mut self, action: Action) -> Result<()> {
+    pub fn act(&mut self, action: EditorAction) -> Result<()> {
         let run = self.listed.get(self.list.chosen).copied();
         match action {
-            Action::Field(field) => {
+            EditorAction::EditField(field) => {
                 if field != Field::Wording && self.kind.is_none() {
                     self.kind = Some(Kind::NotContains);
                     self.test();
@@ -224,47 +209,66 @@ impl<'a> Editor<'a> {
                 let text = self.field(field).clone();
                 self.focus = Focus::Field(field, TextBox::new(&text, ""), text);
             }
-            Action::Kind => {
+            EditorAction::EndField(answer) => {
+                let focus = std::mem::replace(&mut self.focus, Focus::Runs);
+                if let (Focus::Field(field, _, before), Dialog::Cancel) = (focus, answer) {
+                    self.set(field, before);
+                }
+            }
+            EditorAction::NextKind => {
                 let place = KINDS.iter().position(|&kind| kind == self.kind).unwrap_or(0);
-                self.kind = KINDS[Way::On.around(place, KINDS.len())];
+                self.kind = KINDS[Direction::Forward.wrapping_step(place, KINDS.len())];
                 self.test();
             }
-            Action::Cases => {
+            EditorAction::ToggleCase => {
+                if let Focus::Cases(list) = self.focus {
+                    self.toggle_case(CaseNumber(list.chosen))?;
+                }
+            }
+            EditorAction::EndCases => self.focus = Focus::Runs,
+            EditorAction::ChooseCases => {
                 self.focus = Focus::Cases(Picker::new(
                     run.map_or(0, |run| self.results.index.run(run).case.0),
                     self.results.index.cases().len(),
                 ))
             }
-            Action::Widen if self.draft.cases == Cases::All => self.set_cases(self.narrow.clone()),
-            Action::Widen => {
+            EditorAction::Widen if self.draft.cases == Cases::All => {
+                self.set_cases(self.narrow.clone())
+            }
+            EditorAction::Widen => {
                 self.narrow = self.draft.cases.clone();
                 self.set_cases(Cases::All);
             }
-            Action::Mark(passed) => {
+            EditorAction::Mark { passed } => {
                 ensure!(
                     self.kind.is_none(),
                     "the pattern decides each run; press t until the kind is wording alone"
                 );
-                self.marks.0.extend(run.zip(passed));
-                self.browse(Action::Move(Move::Line(Way::On)))?;
+                self.marks.0.extend(run.map(|run| (run, passed)));
+                self.go(Move::Line(Direction::Forward));
             }
-            Action::Move(Move::Word(way)) => {
+            EditorAction::StepMatch(direction) => {
                 let files = run.map_or(0, |run| self.runs.files(run).len());
-                self.show_run(
-                    way.around(
-                        self.step,
-                        if self.hits.is_empty() { files } else { self.hits.len() },
-                    ),
-                );
+                self.show_run(direction.wrapping_step(
+                    self.step,
+                    if self.hits.is_empty() { files } else { self.hits.len() },
+                ));
             }
-            Action::Move(step @ Move::Page(_)) => self.pane.go(step),
-            Action::Move(step) => {
-                self.list.go(step);
-                self.show_run(0);
-            }
-            _ => {}
+            EditorAction::Move(step) => self.go(step),
         }
         Ok(())
+    }
+
+    /// Among the runs, the page keys scroll the text and the others change the run.
+    fn go(&mut self, step: Move) {
+        if let Focus::Cases(list) = &mut self.focus {
+            list.go(step);
+        } else if matches!(step, Move::Page(_)) {
+            self.pane.go(step);
+        } else {
+            self.list.go(step);
+            self.show_run(0);
+        }
     }
 
     fn toggle_case(&mut self, toggled: CaseNumber) -> Result<()> {

@@ -5,11 +5,11 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
 use super::editor::{Editor, Focus, MOST_HITS};
+use super::keys::Field;
 use crate::base::words::{clip, count};
 use crate::organiser::assertions::{Cases, FITTED, Score, Tally};
 use crate::organiser::findings::BackTest;
 use crate::organiser::study::{CaseNumber, RunNumber};
-use crate::terminal::action::Field;
 use crate::terminal::pane::Marks;
 use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
 use crate::terminal::widgets::{

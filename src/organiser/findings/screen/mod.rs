@@ -2,35 +2,40 @@
 
 mod editor;
 mod editor_view;
+#[rustfmt::skip]
+mod keys;
 #[cfg(test)]
 mod tests;
 mod view;
 
 use std::collections::BTreeSet;
+use std::convert::identity;
 use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use editor::Editor;
 use itertools::Itertools;
+use keys::{Action, EditorAction, ListAction};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::base::db::explain;
 use crate::base::words::list;
 use crate::organiser::assertions::Assertion;
-use crate::organiser::findings::{Board, Finding, Outcome, StoredRuns};
+use crate::organiser::findings::{Board, Finding, StoredRuns};
 use crate::organiser::key::Marker;
 use crate::organiser::results::{Flaw, Results};
 use crate::organiser::writeback::Plan;
-use crate::terminal::action::{Action, Gesture, Move, Pointer, Settlement};
-use crate::terminal::app::{Flow, Screen};
-use crate::terminal::bindings as keys;
-use crate::terminal::keys::Group;
+use crate::terminal::bindings::{Dialog, LIST, MOVING, PAGE};
+use crate::terminal::keys::Keymap;
+use crate::terminal::movement::Move;
 use crate::terminal::pane::Pane;
 use crate::terminal::picker::Picker;
+use crate::terminal::pointer::{Gesture, Pointer};
 use crate::terminal::text::Form;
 use crate::terminal::text_box::TextBox;
+use crate::terminal::{Flow, Screen};
 
 pub struct Findings<'a> {
     results: &'a Results,
@@ -44,8 +49,18 @@ pub struct Findings<'a> {
     flaw: usize,
     quote: Option<Quote>,
     mode: Mode<'a>,
-    message: Option<String>,
+    notice: Option<Notice>,
     areas: view::Areas,
+}
+
+/// What the screen has to say, until the next key.
+#[derive(PartialEq, Eq, strum::Display)]
+enum Notice {
+    #[strum(to_string = "{0}")]
+    Message(String),
+    /// The quit key was pressed in the editor. Pressed again, it quits.
+    #[strum(to_string = "This assertion is not saved. Enter saves it; quit again to leave it.")]
+    UnsavedAssertion,
 }
 
 /// A flaw's quote in the file as the run wrote it.
@@ -80,7 +95,7 @@ impl<'a> Findings<'a> {
             flaw: 0,
             quote: None,
             mode: Mode::List,
-            message: advice,
+            notice: advice.map(Notice::Message),
             areas: view::Areas::default(),
         };
         screen.choose(0)?;
@@ -93,6 +108,10 @@ impl<'a> Findings<'a> {
 
     fn flaw(&self) -> &'a Flaw {
         &self.results.flaws[self.finding().flaws[self.flaw]]
+    }
+
+    fn say(&mut self, message: impl ToString) {
+        self.notice = Some(Notice::Message(message.to_string()));
     }
 
     fn list(&self) -> Picker {
@@ -121,61 +140,55 @@ impl<'a> Findings<'a> {
         self.choose(place)
     }
 
-    fn act_on_list(&mut self, action: Action) -> Result<()> {
+    fn act_on_list(&mut self, action: ListAction) -> Result<()> {
         let (results, chosen) = (self.results, self.chosen);
         match action {
-            Action::Move(Move::Word(way)) => {
-                self.show_flaw(way.around(self.flaw, self.finding().flaws.len()))?
+            ListAction::StepFlaw(direction) => {
+                self.show_flaw(direction.wrapping_step(self.flaw, self.finding().flaws.len()))?
             }
-            Action::Move(step) => {
+            ListAction::Move(step) => {
                 let mut list = self.list();
                 list.go(step);
                 self.choose(list.chosen)?;
             }
-            Action::Select => {
+            ListAction::Pick => {
                 self.picked = &self.picked ^ &BTreeSet::from([chosen]);
                 self.choose(chosen + 1)?;
             }
-            Action::Similar => match self.similar.iter().find(|place| !self.picked.contains(place))
-            {
-                Some(&next) => {
-                    self.picked.extend([chosen, next]);
-                    self.message = Some(format!(
-                        "Press m to merge this with finding {}, or Esc to leave them apart.",
-                        chosen + 1
-                    ));
-                    self.choose(next)?;
+            ListAction::PickSimilar => {
+                match self.similar.iter().find(|place| !self.picked.contains(place)) {
+                    Some(&next) => {
+                        self.picked.extend([chosen, next]);
+                        self.say(format!(
+                            "Press m to merge this with finding {}, or Esc to leave them apart.",
+                            chosen + 1
+                        ));
+                        self.choose(next)?;
+                    }
+                    None => self.say("No other finding looks like this one."),
                 }
-                None => self.message = Some("No other finding looks like this one.".to_owned()),
-            },
-            Action::Merge => {
+            }
+            ListAction::Merge => {
                 let here = (self.picked.len() < 2).then_some(chosen);
                 let places = self.picked.iter().copied().chain(here).collect_vec();
                 let place = self.board.merge(results, &places)?;
                 self.rearranged(place)?;
             }
-            Action::Split => {
+            ListAction::Split => {
                 self.board.split(results, chosen, self.flaw)?;
                 self.rearranged(chosen + 1)?;
             }
-            Action::Undo => match self.board.undo(results)? {
+            ListAction::Undo => match self.board.undo(results)? {
                 Some(place) => self.rearranged(place)?,
-                None => self.message = Some("There is nothing to undo.".to_owned()),
+                None => self.say("There is nothing to undo."),
             },
-            Action::Settle(settlement) => {
-                let outcome = Some(match settlement {
-                    Settlement::Covered => Outcome::Covered,
-                    Settlement::GraderWrong => Outcome::GraderWrong,
-                    Settlement::Dismissed => Outcome::Dismissed,
-                });
-                self.board.settle(
-                    results,
-                    chosen,
-                    outcome.filter(|_| outcome != self.finding().outcome),
-                )?;
+            ListAction::Settle(outcome) => {
+                // The same key a second time reopens the finding.
+                let is_repeat = self.finding().outcome == Some(outcome);
+                self.board.settle(results, chosen, if is_repeat { None } else { Some(outcome) })?;
             }
-            Action::Draft => self.edit(None)?,
-            Action::Replace => {
+            ListAction::Draft => self.edit(None)?,
+            ListAction::Replace => {
                 let cases =
                     self.finding().cited(results).map(|flaw| results.pair_of(flaw).case().record());
                 let present =
@@ -183,15 +196,14 @@ impl<'a> Findings<'a> {
                 ensure!(!present.is_empty(), "these cases have no assertion to replace");
                 self.mode = Mode::Replacing(Picker::new(0, present.len()), present);
             }
-            Action::Switch => {
+            ListAction::ShowAssertions => {
                 self.mode = Mode::Assertions(Box::new(Pane::page(
                     "assertions",
                     &self.assertion_lines().join("\n"),
                 )))
             }
-            Action::Write => self.preview(),
-            Action::Back => self.picked.clear(),
-            _ => {}
+            ListAction::Write => self.preview(),
+            ListAction::DropPicked => self.picked.clear(),
         }
         Ok(())
     }
@@ -218,8 +230,7 @@ impl<'a> Findings<'a> {
         };
         let id = self.board.assert(self.results, self.chosen, editor.assertion()?)?;
         self.results.key.save_marks(id, Marker::User, &editor.marks.0)?;
-        self.message =
-            Some(format!("Saved as assertion {id}. Press w to write it into the eval cases."));
+        self.say(format!("Saved as assertion {id}. Press w to write it into the eval cases."));
         self.mode = Mode::List;
         Ok(())
     }
@@ -240,26 +251,42 @@ impl<'a> Findings<'a> {
         self.mode = Mode::Preview(Box::new(Pane::page("preview", &text)), plan);
     }
 
+    fn replace_chosen(&mut self) -> Result<()> {
+        let Mode::Replacing(list, present) = &self.mode else {
+            return Ok(());
+        };
+        self.edit(Some(present[list.chosen].clone()))
+    }
+
+    fn apply_preview(&mut self) -> Result<()> {
+        let Mode::Preview(_, Some(plan)) = &self.mode else {
+            return Ok(());
+        };
+        plan.apply()?;
+        self.say(format!("Wrote {}.", list(plan.paths().map(|path| path.display()))));
+        self.mode = Mode::List;
+        Ok(())
+    }
+
     fn try_to(&mut self, action: Action) -> Result<()> {
-        match (&mut self.mode, action) {
-            (Mode::List, _) => self.act_on_list(action)?,
-            (Mode::Editing(editor), Action::Confirm) if editor.is_browsing() => self.save()?,
-            (Mode::Editing(editor), _) if action != Action::Back || !editor.is_browsing() => {
-                editor.act(action)?
+        match action {
+            Action::List(action) => self.act_on_list(action)?,
+            Action::Move(step) => match &mut self.mode {
+                Mode::Assertions(page) | Mode::Preview(page, _) => page.go(step),
+                Mode::Replacing(list, _) => list.go(step),
+                Mode::List | Mode::Editing(_) => {}
+            },
+            Action::Editor(action) => {
+                if let Mode::Editing(editor) = &mut self.mode {
+                    editor.act(action)?;
+                }
             }
-            (Mode::Assertions(page) | Mode::Preview(page, _), Action::Move(step)) => page.go(step),
-            (Mode::Replacing(list, _), Action::Move(step)) => list.go(step),
-            (Mode::Replacing(list, present), Action::Confirm) => {
-                let old = present[list.chosen].clone();
-                self.edit(Some(old))?;
-            }
-            (Mode::Preview(_, Some(plan)), Action::Confirm) => {
-                plan.apply()?;
-                self.message =
-                    Some(format!("Wrote {}.", list(plan.paths().map(|path| path.display()))));
+            Action::Replace(Dialog::Confirm) => self.replace_chosen()?,
+            Action::Preview(Dialog::Confirm) => self.apply_preview()?,
+            Action::SaveAssertion => self.save()?,
+            Action::Close | Action::Replace(Dialog::Cancel) | Action::Preview(Dialog::Cancel) => {
                 self.mode = Mode::List;
             }
-            _ => self.mode = Mode::List,
         }
         Ok(())
     }
@@ -274,25 +301,36 @@ impl<'a> Findings<'a> {
 }
 
 impl Screen for Findings<'_> {
-    const HELP: &'static [&'static Group] = keys::FINDINGS_HELP;
+    type Action = Action;
 
-    fn keys(&self) -> Vec<&'static Group> {
+    fn help() -> String {
+        [keys::FINDINGS.markdown(), keys::EDITOR.markdown()].join("\n")
+    }
+
+    fn keys(&self) -> Keymap<Action> {
+        let moving = || Keymap::of(&MOVING, Action::Move);
         match &self.mode {
-            Mode::List => vec![&keys::MOVING, &keys::FINDINGS],
-            Mode::Assertions(_) | Mode::Preview(_, None) => vec![&keys::MOVING, &keys::PAGE],
-            Mode::Replacing(..) => vec![&keys::MOVING, &keys::LIST],
+            Mode::List => Keymap::of(&MOVING, ListAction::Move)
+                .with(&keys::FINDINGS, identity)
+                .map(Action::List),
+            Mode::Assertions(_) | Mode::Preview(_, None) => {
+                moving().with(&PAGE, |()| Action::Close)
+            }
+            Mode::Replacing(..) => moving().with(&LIST, Action::Replace),
             Mode::Editing(editor) => editor.keys(),
-            Mode::Preview(..) => vec![&keys::PREVIEW, &keys::MOVING],
+            Mode::Preview(..) => Keymap::of(&keys::PREVIEW, Action::Preview).chain(moving()),
         }
     }
 
     fn suggests(&self, action: Action) -> bool {
-        match (action, &self.mode) {
-            (Action::Mark(_), Mode::Editing(editor)) => editor.kind.is_none(),
-            (Action::Merge, _) => !self.picked.is_empty(),
-            (Action::Write, _) => !self.board.assertions().is_empty(),
-            (Action::Similar, _) => !self.similar.is_empty(),
-            (Action::Split | Action::Move(Move::Word(_)), Mode::List) => {
+        match action {
+            Action::Editor(EditorAction::Mark { .. }) => {
+                matches!(&self.mode, Mode::Editing(editor) if editor.kind.is_none())
+            }
+            Action::List(ListAction::Merge) => !self.picked.is_empty(),
+            Action::List(ListAction::Write) => !self.board.assertions().is_empty(),
+            Action::List(ListAction::PickSimilar) => !self.similar.is_empty(),
+            Action::List(ListAction::Split | ListAction::StepFlaw(_)) => {
                 self.finding().flaws.len() > 1
             }
             _ => true,
@@ -300,32 +338,40 @@ impl Screen for Findings<'_> {
     }
 
     fn act(&mut self, action: Action) -> Flow {
-        const UNSAVED: &str =
-            "This assertion is not saved. Enter saves it; quit again to leave it.";
-        let was_warned = self.message.take().is_some_and(|message| message == UNSAVED);
-        if action == Action::Quit {
-            self.message =
-                (matches!(self.mode, Mode::Editing(_)) && !was_warned).then(|| UNSAVED.to_owned());
-            return if self.message.is_some() { Flow::Stay } else { Flow::Quit };
-        }
+        self.notice = None;
         if let Err(error) = self.try_to(action) {
-            self.message = Some(format!("Not done: {}.", explain(&error)));
+            self.say(format_args!("Not done: {}.", explain(&error)));
         }
         Flow::Stay
     }
 
+    fn quit(&mut self) -> Flow {
+        let was_warned = self.notice == Some(Notice::UnsavedAssertion);
+        if was_warned || !matches!(self.mode, Mode::Editing(_)) {
+            return Flow::Quit;
+        }
+        self.notice = Some(Notice::UnsavedAssertion);
+        Flow::Stay
+    }
+
     fn point(&mut self, pointer: Pointer) {
-        let row = self
-            .list()
-            .row_at(pointer.at, self.areas.rows())
-            .filter(|_| matches!(self.mode, Mode::List));
+        let row = match self.mode {
+            Mode::List => self.list().row_at(pointer.at, self.areas.rows()),
+            _ => None,
+        };
         match (row, pointer.gesture) {
-            (Some(_), Gesture::Wheel(way)) => _ = self.act(Action::Move(Move::Line(way))),
-            (Some(row), Gesture::Press) => {
-                self.message = self.choose(row).err().as_ref().map(explain)
+            (Some(_), Gesture::Wheel(direction)) => {
+                self.act(Action::List(ListAction::Move(Move::Line(direction))));
             }
-            (_, Gesture::Wheel(_)) => self.pane().into_iter().for_each(|pane| pane.point(pointer)),
-            _ => {}
+            (Some(row), Gesture::Press) => {
+                self.notice = self.choose(row).err().map(|error| Notice::Message(explain(&error)));
+            }
+            (None, Gesture::Wheel(_)) => {
+                if let Some(pane) = self.pane() {
+                    pane.point(pointer);
+                }
+            }
+            (None, Gesture::Press) | (_, Gesture::Drag) => {}
         }
     }
 
@@ -345,7 +391,9 @@ impl Screen for Findings<'_> {
     fn fit(&mut self, area: Rect) {
         let (before, areas) = (self.areas.quote, self.areas(area));
         self.areas = areas;
-        if let Some(quote) = self.quote.as_mut().filter(|_| before != areas.quote) {
+        if before != areas.quote
+            && let Some(quote) = &mut self.quote
+        {
             quote.pane.fit(areas.quote);
             quote.pane.jump(quote.range.start);
         }

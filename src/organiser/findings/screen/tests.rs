@@ -98,7 +98,7 @@ fn wording_alone_is_marked_by_hand_and_can_replace_an_assertion() {
 
 #[test]
 fn the_docs_have_the_key_table() {
-    check_key_table("docs/assertions.md", Findings::HELP);
+    check_key_table("docs/assertions.md", &Findings::help());
 }
 
 proptest! {

@@ -38,9 +38,12 @@ impl Areas {
 
 impl Findings<'_> {
     fn notices(&self, width: u16) -> Vec<Line<'static>> {
-        let notices = self.message.iter().chain(&self.results.index.study.notice).take(1);
-        let style = if self.message.is_some() { ACCENT } else { FAINT };
-        notices.flat_map(|notice| clipped(notice, style, width.saturating_sub(2), 2)).collect()
+        let width = width.saturating_sub(2);
+        match (&self.notice, &self.results.index.study.notice) {
+            (Some(notice), _) => clipped(notice, ACCENT, width, 2),
+            (None, Some(about_study)) => clipped(about_study, FAINT, width, 2),
+            (None, None) => Vec::new(),
+        }
     }
 
     pub(super) fn areas(&self, area: Rect) -> Areas {

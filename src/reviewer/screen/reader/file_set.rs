@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::document::Document;
-use crate::terminal::action::Way;
+use crate::terminal::movement::Direction;
 use crate::terminal::pane::Pane;
 use crate::terminal::text::{Form, Prepared, Search};
 
 /// Counting further would make typing a search slow, and tell nothing more.
-pub const MOST_MATCHES: usize = 1000;
+pub const MAX_MATCHES: usize = 1000;
 
 struct File {
     path: String,
@@ -18,15 +18,15 @@ struct File {
     offset: usize,
 }
 
-pub struct Shelf {
+pub(super) struct FileSet {
     files: Vec<File>,
     open: usize,
     pub pane: Pane,
-    /// Of the search, in all files.
+    /// How often the search matches, in all the files.
     pub matches: usize,
 }
 
-impl Shelf {
+impl FileSet {
     /// `files` is not empty: the store refuses such a pair.
     pub fn new(files: &[Document], open: usize, form: Form) -> Self {
         let file = |file: &Document| File {
@@ -39,7 +39,7 @@ impl Shelf {
         Self { files, open, pane, matches: 0 }
     }
 
-    pub fn file(&self) -> usize {
+    pub fn open_index(&self) -> usize {
         self.open
     }
 
@@ -67,24 +67,29 @@ impl Shelf {
         self.pane.show(Prepared::new(self.path(), self.text(), form));
     }
 
-    pub fn count(&mut self, search: Option<&Search>) {
+    pub fn count_matches(&mut self, search: Option<&Search>) {
         let hits = search.iter().flat_map(|search| {
             self.files.iter().flat_map(|file| search.within(&file.text, 0..file.text.len()))
         });
-        self.matches = hits.take(MOST_MATCHES).count();
+        self.matches = hits.take(MAX_MATCHES).count();
     }
 
     /// The first match from `offset` in the open file, going on through the others and round the end.
-    pub fn find(&self, search: &Search, offset: usize, way: Way) -> Option<(usize, Range<usize>)> {
+    pub fn find(
+        &self,
+        search: &Search,
+        offset: usize,
+        direction: Direction,
+    ) -> Option<(usize, Range<usize>)> {
         let files = std::iter::successors(Some(self.open), |&file| {
-            Some(way.around(file, self.files.len()))
+            Some(direction.wrapping_step(file, self.files.len()))
         });
         files.take(self.files.len() + 1).enumerate().find_map(|(turn, file)| {
             let text = &self.files[file].text;
             let from = (turn == 0).then(|| text.ceil_char_boundary(offset));
-            let hit = match way {
-                Way::On => search.within(text, from.unwrap_or(0)..text.len()).next(),
-                Way::Back => search.last_before(text, from.unwrap_or(text.len())),
+            let hit = match direction {
+                Direction::Forward => search.within(text, from.unwrap_or(0)..text.len()).next(),
+                Direction::Backward => search.last_before(text, from.unwrap_or(text.len())),
             };
             Some((file, hit?))
         })

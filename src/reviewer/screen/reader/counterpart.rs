@@ -8,7 +8,7 @@ use crate::base::document::Document;
 
 const SAMPLED_LINES: usize = 400;
 
-/// By path, then by name, then by content.
+/// Looks for the same path, then a like name, then like content.
 pub fn counterpart(file: &Document, others: &[Document]) -> Option<usize> {
     let by_path = others.iter().position(|other| other.path == file.path);
     let only = (others.len() == 1 && extension(&others[0]) == extension(file)).then_some(0);
@@ -34,7 +34,7 @@ fn by_name(file: &Document, others: &[Document]) -> Option<usize> {
         own.iter().zip(parts(other)).take_while(|(own, other)| *own == other).count()
     };
     let best = others.iter().map(shared).enumerate().max_set_by_key(|(_, shared)| *shared);
-    best.into_iter().exactly_one().ok().filter(|(_, shared)| *shared > 0).map(|(place, _)| place)
+    best.into_iter().exactly_one().ok().filter(|(_, shared)| *shared > 0).map(|(index, _)| index)
 }
 
 fn by_content(file: &Document, others: &[Document]) -> Option<usize> {
@@ -52,7 +52,7 @@ fn by_content(file: &Document, others: &[Document]) -> Option<usize> {
         .map(percent_shared)
         .enumerate()
         .max_by_key(|(_, percent)| *percent);
-    best.filter(|(_, percent)| *percent >= 20).map(|(place, _)| place)
+    best.filter(|(_, percent)| *percent >= 20).map(|(index, _)| index)
 }
 
 #[cfg(test)]

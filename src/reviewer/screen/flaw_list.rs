@@ -1,0 +1,85 @@
+//! Going back over the flaws cited on a pair, to edit, delete or restore one.
+
+use super::action::FlawsAction;
+use super::{Mode, Review, Undoable};
+use crate::reviewer::{Flaw, UnfinishedFlaw};
+use crate::terminal::picker::Picker;
+
+impl Review {
+    /// Outside the list no row is chosen, and the latest flaws are the ones in view.
+    pub(super) fn flaw_list(&self) -> Picker {
+        let length = self.state.flaws().len();
+        match self.mode {
+            Mode::Flaws(list) => Picker { chosen: list.chosen, length },
+            _ => Picker { chosen: length, length },
+        }
+    }
+
+    /// Chooses a flaw in the list, and shows its place.
+    pub(super) fn list_flaws(&mut self, chosen: usize) {
+        let list = Picker::new(chosen, self.state.flaws().len());
+        let Some(Flaw { quote, .. }) = self.state.flaws().get(list.chosen) else {
+            self.mode = Mode::Reading;
+            return self.say("No flaw is cited on this pair. Press f to cite one.");
+        };
+        self.reader.jump_to(self.state.pair(), quote.within(), quote.path(), quote.range().start);
+        self.mode = Mode::Flaws(list);
+    }
+
+    pub(super) fn act_on_flaws(&mut self, action: FlawsAction) {
+        let mut list = self.flaw_list();
+        let index = list.chosen;
+        // A verdict from another window may have fewer flaws than were listed.
+        let Some(flaw) = self.state.flaws().get(index).cloned() else {
+            return self.return_to_pair();
+        };
+        match action {
+            FlawsAction::Move(step) => {
+                list.go(step);
+                self.list_flaws(list.chosen);
+            }
+            FlawsAction::Edit => {
+                let Flaw { against, quote, note, serious } = flaw;
+                let note = note.as_str().to_owned();
+                self.write_note(UnfinishedFlaw {
+                    against,
+                    quote,
+                    note,
+                    serious,
+                    replaces: Some(index),
+                });
+            }
+            FlawsAction::Delete => {
+                self.state.flaws_mut().remove(index);
+                self.undo.push(Undoable::DeletedFlaw { index, flaw });
+                self.save();
+                self.list_flaws(index);
+                self.say("Flaw deleted. Press u to bring it back.");
+            }
+            FlawsAction::ToggleSerious => self.toggle_serious(index),
+            FlawsAction::Undo => self.undo(),
+            FlawsAction::Close => self.return_to_pair(),
+        }
+    }
+
+    pub(super) fn toggle_serious(&mut self, index: usize) {
+        if index < self.state.flaws().len() {
+            let flaw = &mut self.state.flaws_mut()[index];
+            flaw.serious = !flaw.serious;
+            self.save();
+        }
+    }
+
+    pub(super) fn undo(&mut self) {
+        match self.undo.pop() {
+            Some(Undoable::AbandonedNote(typing)) => self.write_note(typing),
+            Some(Undoable::DeletedFlaw { index, flaw }) => {
+                let flaws = self.state.flaws_mut();
+                flaws.insert(index.min(flaws.len()), flaw);
+                self.save();
+                self.return_to_pair();
+            }
+            None => self.say("There is nothing to undo."),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Reading a pair: its two sides and its task, and the ways to look at them.
+//!
+//! The review screen and the organiser's `browse` both show a pair through a [`Reader`].
+
+mod comparing;
+mod counterpart;
+mod file_set;
+#[rustfmt::skip]
+mod keys;
+mod layout;
+mod searching;
+mod update;
+mod view;
+
+use std::time::Duration;
+
+use comparing::Comparison;
+use counterpart::counterpart;
+use file_set::FileSet;
+pub use keys::{Action, READING, VIEWS};
+use ratatui::layout::Rect;
+pub use view::{Annotations, Citation};
+
+use crate::reviewer::{BySide, FilePosition, Pair, Side, Within};
+use crate::terminal::pane::Pane;
+use crate::terminal::picker::Picker;
+use crate::terminal::text::{Form, Search};
+use crate::terminal::text_box::TextBox;
+
+/// Something to tell the person who is reading.
+pub type Message = &'static str;
+
+/// How someone likes to read, which outlasts a pair.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Preferences {
+    form: Form,
+    is_zoomed: bool,
+    scrolls_together: bool,
+}
+
+pub struct Reader {
+    sides: BySide<FileSet>,
+    task: FileSet,
+    /// The side that has the cursor, or had it before the task was opened.
+    side: Side,
+    is_on_task: bool,
+    preferences: Preferences,
+    comparison: Comparison,
+    search: Option<Search>,
+    prompt: Option<Prompt>,
+    area: Rect,
+}
+
+/// A question that the reader asks, which takes every key until it is answered.
+enum Prompt {
+    Search { query: TextBox, origin: FilePosition },
+    Files(Picker),
+}
+
+impl Reader {
+    pub fn new(pair: &Pair, preferences: Preferences) -> Self {
+        let beside = counterpart(&pair.sides.left[0], &pair.sides.right).unwrap_or(0);
+        Self {
+            sides: BySide {
+                left: FileSet::new(&pair.sides.left, 0, preferences.form),
+                right: FileSet::new(&pair.sides.right, beside, preferences.form),
+            },
+            task: FileSet::new(&pair.task, 0, preferences.form),
+            side: Side::Left,
+            is_on_task: false,
+            preferences,
+            comparison: Comparison::Off,
+            search: None,
+            prompt: None,
+            area: Rect::ZERO,
+        }
+    }
+
+    pub fn preferences(&self) -> Preferences {
+        self.preferences
+    }
+
+    pub fn side(&self) -> Side {
+        self.side
+    }
+
+    pub fn set_side(&mut self, side: Side) {
+        self.side = side;
+    }
+
+    pub fn focus(&self) -> Within {
+        if self.is_on_task { Within::Task } else { self.side.into() }
+    }
+
+    fn focus_on(&mut self, within: Within) {
+        self.is_on_task = within == Within::Task;
+        self.side = within.side().unwrap_or(self.side);
+    }
+
+    fn files(&self, within: Within) -> &FileSet {
+        within.side().map_or(&self.task, |side| &self.sides[side])
+    }
+
+    fn files_mut(&mut self, within: Within) -> &mut FileSet {
+        within.side().map_or(&mut self.task, |side| &mut self.sides[side])
+    }
+
+    fn all_file_sets(&mut self) -> [&mut FileSet; 3] {
+        [&mut self.sides.left, &mut self.sides.right, &mut self.task]
+    }
+
+    /// The pane that has the cursor.
+    pub fn pane(&self) -> &Pane {
+        &self.files(self.focus()).pane
+    }
+
+    fn pane_mut(&mut self) -> &mut Pane {
+        &mut self.files_mut(self.focus()).pane
+    }
+
+    /// The path of the file that has the cursor.
+    pub fn path(&self) -> &str {
+        self.files(self.focus()).path()
+    }
+
+    pub fn position(&self) -> FilePosition {
+        let files = self.files(self.focus());
+        FilePosition { within: self.focus(), file: files.open_index(), offset: files.pane.offset() }
+    }
+
+    /// Drops the selection and goes back to the output, once what was selected has been used.
+    pub fn finish_citing(&mut self) {
+        self.pane_mut().release();
+        self.is_on_task = false;
+    }
+
+    /// Opens a file and, on the other side, its counterpart.
+    fn open(&mut self, pair: &Pair, within: Within, file: usize) -> Option<Message> {
+        self.focus_on(within);
+        if file == self.files(within).open_index() {
+            return None;
+        }
+        let opened = pair.files(within).get(file)?;
+        let form = self.preferences.form;
+        let Some(side) = within.side() else {
+            self.task.open(file, form);
+            return None;
+        };
+        let was_comparing = self.is_comparing();
+        self.stop_comparing();
+        self.sides[side].open(file, form);
+        let beside = counterpart(opened, &pair.sides[side.other()]);
+        if let Some(beside) = beside {
+            self.sides[side.other()].open(beside, form);
+        }
+        if was_comparing {
+            self.compare();
+        }
+        beside.is_none().then_some("The other side has no file like this one.")
+    }
+
+    pub fn jump(&mut self, pair: &Pair, position: FilePosition) {
+        self.open(pair, position.within, position.file);
+        self.lead(position.within, |pane| pane.jump(position.offset));
+    }
+
+    /// Goes to a byte of the file with this path.
+    pub fn jump_to(&mut self, pair: &Pair, within: Within, path: &str, offset: usize) {
+        let file = pair.files(within).iter().position(|file| file.path == path);
+        self.jump(pair, FilePosition { within, file: file.unwrap_or(0), offset });
+    }
+
+    /// Changes one pane, and takes the other side along where they move together.
+    fn lead(&mut self, within: Within, change: impl FnOnce(&mut Pane)) {
+        let pane = &mut self.files_mut(within).pane;
+        let before = pane.top();
+        change(pane);
+        let BySide { left, right } = &mut self.sides;
+        let (leader, follower) = match within {
+            Within::Left => (&left.pane, &mut right.pane),
+            Within::Right => (&right.pane, &mut left.pane),
+            Within::Task => return,
+        };
+        if matches!(self.comparison, Comparison::Aligned) {
+            follower.follow(leader);
+        } else if self.preferences.scrolls_together {
+            follower.scroll(leader.rows_from(before));
+        }
+    }
+
+    /// Takes in what background work has finished, and returns whether there was any.
+    pub fn catch_up(&mut self) -> bool {
+        let mut has_changed = self.take_diff(Duration::ZERO);
+        for files in self.all_file_sets() {
+            has_changed |= files.pane.catch_up();
+        }
+        has_changed
+    }
+
+    /// Waits for all background work.
+    #[cfg(test)]
+    pub fn finish(&mut self) {
+        self.take_diff(Duration::from_secs(60));
+        for files in self.all_file_sets() {
+            files.pane.finish();
+        }
+    }
+}
+
+/// Every file of a pair, by its index in its side or the task, in the order of the list of files.
+pub fn all_files(pair: &Pair) -> Vec<(Within, usize)> {
+    let files_of = |within| (0..pair.files(within).len()).map(move |file| (within, file));
+    [Within::Left, Within::Right, Within::Task].into_iter().flat_map(files_of).collect()
+}

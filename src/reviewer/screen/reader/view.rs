@@ -1,0 +1,192 @@
+//! Drawing the reader: the start of the task, the panes in their frames, and the list of files.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use ratatui::widgets::Block;
+
+use super::comparing::Comparison;
+use super::file_set::MAX_MATCHES;
+use super::{Prompt, Reader, all_files};
+use crate::base::words::{clip, count};
+use crate::reviewer::{Pair, Within};
+use crate::terminal::pane::Marks;
+use crate::terminal::text::Form;
+use crate::terminal::theme::{FAINT, PLAIN, SELECTED, STRONG};
+use crate::terminal::widgets::{clipped, draw_bar, draw_lines, frame, line, span, title_case};
+
+const TASK_LABEL: &str = " Task  ";
+const TASK_HINT: &str = " t whole task ";
+
+/// What a screen knows about a pair besides its text.
+pub struct Annotations<'a> {
+    pub citations: Vec<Citation<'a>>,
+    /// The files that have been on the screen. The others stand out.
+    pub seen: &'a BTreeSet<(Within, usize)>,
+}
+
+/// A stretch of a file to underline, with a sign for the gutter.
+pub struct Citation<'a> {
+    pub within: Within,
+    pub path: &'a str,
+    pub range: Range<usize>,
+    pub sign: char,
+}
+
+impl Reader {
+    /// The start of the prompt, for the top of a screen of this size.
+    pub fn task_lines(&self, pair: &Pair, screen: Rect) -> Vec<Line<'static>> {
+        if self.is_on_task {
+            return Vec::new();
+        }
+        let width = screen.width.saturating_sub((TASK_LABEL.len() + TASK_HINT.len()) as u16);
+        clipped(clip(pair.prompt(), 1200), PLAIN, width, usize::from(screen.height / 11).min(4))
+    }
+
+    pub fn draw_task_lines(&self, pair: &Pair, screen: Rect, area: Rect, buffer: &mut Buffer) {
+        draw_bar(line(TASK_LABEL, STRONG), line(TASK_HINT, FAINT), area, buffer);
+        let text = Rect { x: area.x + TASK_LABEL.len() as u16, ..area }.intersection(area);
+        draw_lines(self.task_lines(pair, screen), text, buffer);
+    }
+
+    pub fn draw(&self, pair: &Pair, annotations: &Annotations, buffer: &mut Buffer) {
+        for within in self.visible() {
+            let frame = self.pane_frame(pair, within, annotations);
+            self.files(within).pane.draw(frame, &self.marks(within, annotations), buffer);
+        }
+        if let Some(Prompt::Files(list)) = &self.prompt {
+            let files = all_files(pair);
+            let row = |index: usize| file_line(pair, files[index], annotations);
+            list.draw_floating("Files", self.area, buffer, row);
+        }
+    }
+
+    fn marks(&self, within: Within, annotations: &Annotations) -> Marks<'_> {
+        let path = self.files(within).path();
+        let here = annotations.citations.iter().filter(|it| it.within == within && it.path == path);
+        Marks {
+            is_focused: within == self.focus(),
+            cited: here.map(|citation| (citation.range.clone(), citation.sign)).collect(),
+            found: Vec::new(),
+            search: self.search.as_ref(),
+        }
+    }
+
+    fn pane_frame(&self, pair: &Pair, within: Within, annotations: &Annotations) -> Block<'static> {
+        let way_out = match self.hidden_partner(within) {
+            Some(hidden) => format!(" Tab {} ", title_case(hidden)),
+            None if within == Within::Task => " Esc back ".to_owned(),
+            None => String::new(),
+        };
+        let width = usize::from(self.files(within).pane.area().width);
+        let room = width.saturating_sub(way_out.len() + 12);
+        let block = frame(title_case(within), within == self.focus())
+            .title(self.tabs(pair, within, room, annotations))
+            .title(line(way_out, PLAIN.not_dim()).right_aligned());
+        let notes = self.frame_notes(within);
+        if notes.is_empty() {
+            return block;
+        }
+        block.title_bottom(line(format_args!(" {} ", notes.join(" · ")), STRONG.not_dim()))
+    }
+
+    /// What would stand beside this pane if there were room.
+    fn hidden_partner(&self, within: Within) -> Option<Within> {
+        let partner = within.side()?.other().into();
+        (!self.visible().contains(&partner)).then_some(partner)
+    }
+
+    /// The ways in which a pane is not showing its file plainly, and the matches of a search.
+    fn frame_notes(&self, within: Within) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.is_aligned() && within != Within::Task {
+            notes.push("diff: [ ] jump".to_owned());
+        } else if matches!(self.comparison, Comparison::Working(_)) {
+            notes.push("comparing".to_owned());
+        } else if self.preferences.form == Form::Raw {
+            notes.push("raw".to_owned());
+        }
+        if self.preferences.scrolls_together {
+            notes.push("together".to_owned());
+        }
+        if self.search.is_some() {
+            notes.push(match self.hidden_partner(within) {
+                Some(hidden) => format!("found {}, {}", self.tally(within), self.tally(hidden)),
+                None => format!("found {}", self.tally(within)),
+            });
+        }
+        notes
+    }
+
+    fn tally(&self, within: Within) -> String {
+        let matches = self.files(within).matches;
+        let more = if matches == MAX_MATCHES { "+" } else { "" };
+        format!("{matches}{more} in {within}")
+    }
+
+    /// Every file's name where they fit, and else the open one's with its number.
+    fn tabs(
+        &self,
+        pair: &Pair,
+        within: Within,
+        room: usize,
+        annotations: &Annotations,
+    ) -> Line<'static> {
+        let (files, open) = (pair.files(within), self.files(within).open_index());
+        let tab = |index: usize| {
+            let style = if index == open && files.len() > 1 {
+                SELECTED
+            } else if annotations.seen.contains(&(within, index)) {
+                PLAIN
+            } else {
+                STRONG
+            };
+            let name = files[index].path.rsplit('/').next().unwrap_or_default();
+            span(format_args!(" {name} "), style.not_dim())
+        };
+        let all: Line = (0..files.len()).take(room).map(tab).collect();
+        if all.width() <= room {
+            return all;
+        }
+        let number = format!(" {} of {} files: o ", open + 1, files.len());
+        let path = end_of(self.files(within).path(), room.saturating_sub(number.len() + 3));
+        Line::from(vec![
+            span(format_args!(" {path} "), SELECTED.not_dim()),
+            span(number, STRONG.not_dim()),
+        ])
+    }
+}
+
+/// The last `length` characters of a path, after "…" if it has more.
+fn end_of(path: &str, length: usize) -> String {
+    match path.chars().count().saturating_sub(length) {
+        0 => path.to_owned(),
+        excess => format!("…{}", path.chars().skip(excess).collect::<String>()),
+    }
+}
+
+fn file_line(
+    pair: &Pair,
+    (within, index): (Within, usize),
+    annotations: &Annotations,
+) -> Line<'static> {
+    let file = &pair.files(within)[index];
+    let seen = if annotations.seen.contains(&(within, index)) {
+        span("seen      ", FAINT)
+    } else {
+        span("not seen  ", STRONG)
+    };
+    let size = match file.text() {
+        Some(text) => count(text.lines().count(), "line"),
+        None => "not text".to_owned(),
+    };
+    Line::from(vec![
+        span(format_args!("{:<7}", title_case(within)), PLAIN),
+        seen,
+        span(&file.path, PLAIN),
+        span(format_args!("  {size}"), FAINT),
+    ])
+}
