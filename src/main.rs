@@ -15,7 +15,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::base::exit::{NotMet, Usage};
-use crate::base::{db, interrupt};
+use crate::base::{convert, db, interrupt};
 use crate::organiser::commands::{
     agree, assertions, checklist, collect, demo, export, findings, invite, judge, new, pack,
     report, status, unblind,
@@ -117,6 +117,9 @@ fn print_notices() -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = convert::serve_if_asked() {
+        return code;
+    }
     interrupt::survive_size_limits();
     let Err(error) = Cli::parse().command.run() else {
         return ExitCode::SUCCESS;

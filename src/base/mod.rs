@@ -2,11 +2,14 @@
 //! outside commands.
 
 pub mod check;
+pub mod convert;
 pub mod db;
 pub mod disk;
 pub mod document;
 pub mod exit;
 pub mod file_kind;
+pub mod generated;
+pub mod html;
 pub mod input;
 pub mod interrupt;
 pub mod process;

@@ -49,25 +49,56 @@ pub struct Pair {
     pub assertions: Vec<String>,
 }
 
-/// A stretch of a pair's stored text that is not blank. [`Pair::quote`] makes one.
+/// A flaw's place: a stretch of a pair's stored text that is not blank, a page, or a file that
+/// has no text. [`Pair::quote`] makes one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Quote {
     pub(super) within: Within,
     pub(super) path: String,
     pub(super) start: usize,
     pub(super) text: String,
+    #[serde(default, skip_serializing_if = "Extent::is_text")]
+    pub(super) extent: Extent,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Extent {
+    #[default]
+    Text,
+    /// The quote's text is the line that starts this page or slide.
+    Page(usize),
+    /// The quote's text is [`WHOLE_FILE`].
+    File,
+}
+
+const WHOLE_FILE: &str = "[The whole file]";
+
+impl Extent {
+    fn is_text(&self) -> bool {
+        *self == Self::Text
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum QuoteError {
     #[error("there is no file {0:?} there")]
     NoSuchFile(String),
-    #[error("{0} is not text, so it cannot be quoted")]
+    #[error("{0} is not text, so it cannot be quoted; to cite all of it, give no quote")]
     NotText(String),
     #[error("bytes {} to {} are not a stretch of {path}", range.start, range.end)]
     OutOfRange { path: String, range: Range<usize> },
+    #[error("{path} has no page {page}; {}", pages_in_words(*pages))]
+    NoSuchPage { path: String, page: usize, pages: usize },
     #[error("the quote is blank")]
     Blank,
+}
+
+fn pages_in_words(pages: usize) -> String {
+    match pages {
+        0 => "only a PDF or a deck has pages".to_owned(),
+        pages => format!("its last is {pages}"),
+    }
 }
 
 impl Pair {
@@ -79,10 +110,13 @@ impl Pair {
         within.side().map_or(&self.task, |side| &self.sides[side])
     }
 
-    pub fn text(&self, within: Within, path: &str) -> Result<&str, QuoteError> {
+    pub fn file(&self, within: Within, path: &str) -> Result<&Document, QuoteError> {
         let file = self.files(within).iter().find(|file| file.path == path);
-        let file = file.ok_or_else(|| QuoteError::NoSuchFile(path.to_owned()))?;
-        file.text().ok_or_else(|| QuoteError::NotText(path.to_owned()))
+        file.ok_or_else(|| QuoteError::NoSuchFile(path.to_owned()))
+    }
+
+    pub fn text(&self, within: Within, path: &str) -> Result<&str, QuoteError> {
+        self.file(within, path)?.text().ok_or_else(|| QuoteError::NotText(path.to_owned()))
     }
 
     /// Whether a quote that was read back from a file really stands in this pair.
@@ -90,19 +124,44 @@ impl Pair {
         self.quote(quote.within, &quote.path, quote.range()).as_ref() == Ok(quote)
     }
 
+    /// Quoting the line that starts a page cites that page. A file with no text is cited whole.
     pub fn quote(
         &self,
         within: Within,
         path: &str,
         range: Range<usize>,
     ) -> Result<Quote, QuoteError> {
-        let stretch = self.text(within, path)?.get(range.clone());
+        let file = self.file(within, path)?;
         let path = path.to_owned();
-        match stretch {
-            None => Err(QuoteError::OutOfRange { path, range }),
-            Some(text) if !text.contains(is_visible) => Err(QuoteError::Blank),
-            Some(text) => Ok(Quote { within, path, start: range.start, text: text.to_owned() }),
+        let Some(whole) = file.text() else {
+            let text = WHOLE_FILE.to_owned();
+            return Ok(Quote { within, path, start: 0, text, extent: Extent::File });
+        };
+        let Some(text) = whole.get(range.clone()) else {
+            return Err(QuoteError::OutOfRange { path, range });
+        };
+        if !text.contains(is_visible) {
+            return Err(QuoteError::Blank);
         }
+        let page = file.pages().iter().position(|marker| *marker == range);
+        let extent = page.map_or(Extent::Text, |index| Extent::Page(index + 1));
+        Ok(Quote { within, path, start: range.start, text: text.to_owned(), extent })
+    }
+
+    /// Cites a page or a slide as a whole. The first is 1.
+    pub fn page(&self, within: Within, path: &str, page: usize) -> Result<Quote, QuoteError> {
+        let markers = self.file(within, path)?.pages();
+        match page.checked_sub(1).and_then(|index| markers.get(index)) {
+            Some(marker) => self.quote(within, path, marker.clone()),
+            None => {
+                Err(QuoteError::NoSuchPage { path: path.to_owned(), page, pages: markers.len() })
+            }
+        }
+    }
+
+    /// The text that was extracted from a page or a notebook.
+    pub fn extracted_from(&self, within: Within, source: &str) -> Option<&Document> {
+        self.files(within).iter().find(|file| file.source_path() == Some(source))
     }
 }
 
@@ -116,16 +175,38 @@ impl Quote {
     }
 
     pub fn range(&self) -> Range<usize> {
-        self.start..self.start.saturating_add(self.text.len())
+        match self.extent {
+            Extent::File => 0..0,
+            Extent::Text | Extent::Page(_) => {
+                self.start..self.start.saturating_add(self.text.len())
+            }
+        }
+    }
+
+    /// Whether it cites the file's own words, and not a whole page or file.
+    pub fn is_text(&self) -> bool {
+        self.extent.is_text()
+    }
+
+    /// The number of the page or slide that it cites as a whole.
+    pub fn page(&self) -> Option<usize> {
+        match self.extent {
+            Extent::Page(number) => Some(number),
+            Extent::Text | Extent::File => None,
+        }
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// Spaces round a quote do not make it another place.
+    /// Spaces round a quote do not make it another place. A whole page or picture holds many.
     pub(super) fn same_place(&self, other: &Self) -> bool {
-        self.trimmed() == other.trimmed() && self.within == other.within && self.path == other.path
+        self.is_text()
+            && other.is_text()
+            && self.trimmed() == other.trimmed()
+            && self.within == other.within
+            && self.path == other.path
     }
 
     fn trimmed(&self) -> Range<usize> {

@@ -104,22 +104,37 @@ fn read_flaw(pair: &Pair, flaw: Value) -> Result<Flaw> {
 }
 
 fn read_quote(pair: &Pair, within: Within, fields: &mut Fields) -> Result<Quote> {
-    let path = match (fields.text("path")?, pair.files(within)) {
+    let delivered = pair.files(within).iter().filter(|file| file.source_path().is_none());
+    let path = match (fields.text("path")?, &delivered.collect_vec()[..]) {
         (Some(path), _) => path,
         (None, [only]) => only.path.clone(),
         (None, [prompt, ..]) if within == Within::Task => prompt.path.clone(),
         (None, files) => bail!("give `path`: {}", list(files.iter().map(|file| &file.path))),
     };
-    let quote = fields.text("quote")?.context("`quote` is missing")?;
-    let text = pair.text(within, &path)?;
-    let start = match fields.number("start")? {
-        Some(start) => text.get(start..).filter(|rest| rest.starts_with(&quote)).map(|_| start),
-        None => text.find(&quote),
+    let page = fields.number("page")?.map(|page| pair.page(within, &path, page)).transpose()?;
+    let Some(quote) = fields.text("quote")? else {
+        return match page {
+            Some(page) => Ok(page),
+            None if pair.file(within, &path)?.text().is_none() => {
+                Ok(pair.quote(within, &path, 0..0)?)
+            }
+            None => bail!("`quote` is missing"),
+        };
     };
-    let start = start.with_context(|| {
-        format!("the quote is not at that place in {path} ({within}); copy it exactly")
-    })?;
-    Ok(pair.quote(within, &path, start..start + quote.len())?)
+    let (start, from) = (fields.number("start")?, page.map_or(0, |page| page.range().start));
+    // A page or a notebook may be quoted from its source or from its extracted text.
+    let extracted = pair.extracted_from(within, &path).map(|file| file.path.as_str());
+    for path in [path.as_str()].into_iter().chain(extracted) {
+        let text = pair.text(within, path)?;
+        let found = match start {
+            Some(start) => text.get(start..).filter(|rest| rest.starts_with(&quote)).map(|_| start),
+            None => text[from..].find(&quote).map(|offset| from + offset),
+        };
+        if let Some(start) = found {
+            return Ok(pair.quote(within, path, start..start + quote.len())?);
+        }
+    }
+    bail!("the quote is not at that place in {path} ({within}); copy it exactly")
 }
 
 fn read_mark(mark: Value) -> Result<Mark> {

@@ -37,6 +37,7 @@ pub enum View {
 #[serde(rename_all = "snake_case")]
 pub enum Gap {
     Layout,
+    Drawings,
     Pictures(usize),
     Charts(usize),
     EmbeddedFiles(usize),
@@ -66,10 +67,39 @@ pub enum Failure {
     Unreadable,
 }
 
+impl Converted {
+    pub fn failed(media_type: &str, size: u64, failure: Failure) -> Self {
+        Self {
+            media_type: media_type.to_owned(),
+            size,
+            view: View::Nothing,
+            gaps: vec![Gap::Whole(failure)],
+            copy: None,
+            strings: String::new(),
+        }
+    }
+}
+
+impl Gap {
+    /// Whether it counts something of which there is none.
+    pub fn is_empty(self) -> bool {
+        matches!(
+            self,
+            Self::Pictures(0)
+                | Self::Charts(0)
+                | Self::EmbeddedFiles(0)
+                | Self::PagesWithoutText(0)
+                | Self::Results(0)
+                | Self::DamagedParts(0)
+        )
+    }
+}
+
 impl fmt::Display for Gap {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = match *self {
-            Self::Layout => "layout and styles".to_owned(),
+            Self::Layout => "styles".to_owned(),
+            Self::Drawings => "drawings".to_owned(),
             Self::Pictures(number) => count(number, "picture"),
             Self::Charts(number) => format!("the drawing of {}", count(number, "chart")),
             Self::EmbeddedFiles(number) => count(number, "embedded file"),

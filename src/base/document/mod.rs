@@ -3,14 +3,18 @@
 #![allow(dead_code)]
 
 mod converted;
+mod pages;
+mod row;
 
 use std::borrow::Cow;
 
-#[allow(unused_imports)]
 pub use converted::{Converted, Failure, Gap, View};
+pub use pages::PageKind;
 
 use crate::base::words::list;
 
+/// The type under which a folder that was passed over is listed.
+pub const FOLDER: &str = "inode/directory";
 /// Added to the path of a page or a notebook, it names the text extracted from that source.
 const TEXT_SUFFIX: &str = " (text)";
 
@@ -32,31 +36,20 @@ pub enum Content {
     Converted(Box<Converted>),
 }
 
+impl From<Converted> for Content {
+    fn from(converted: Converted) -> Self {
+        Self::Converted(Box::new(converted))
+    }
+}
+
 impl Document {
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
         Self { path: path.into(), content: Content::Text(text.into()) }
     }
 
-    /// From the columns `path, media_type, size, text`, as both stores keep a file.
-    pub fn from_row(row: &rusqlite::Row) -> anyhow::Result<Self> {
-        let content = match row.get(3)? {
-            Some(text) => Content::Text(text),
-            None => Content::Binary { media_type: row.get(1)?, size: row.get(2)? },
-        };
-        let path = row.get(0)?;
-        Ok(Self { path, content })
-    }
-
-    pub fn to_row(&self) -> (&str, Option<&str>, Option<u64>, Option<&str>) {
-        match &self.content {
-            Content::Text(text) => (&self.path, None, None, Some(text)),
-            Content::Binary { media_type, size } => {
-                (&self.path, Some(media_type), Some(*size), None)
-            }
-            Content::Converted(file) => {
-                (&self.path, Some(&file.media_type), Some(file.size), self.text())
-            }
-        }
+    /// The text that was extracted from a page or a notebook, to stand beside its source.
+    pub fn extracted_from(source: &Self, converted: Converted) -> Self {
+        Self { path: format!("{}{TEXT_SUFFIX}", source.path), content: converted.into() }
     }
 
     /// Its text or, for a file that has none, a line that says what it is.
@@ -124,6 +117,11 @@ impl Document {
     /// beside it in the same output.
     pub fn source_path(&self) -> Option<&str> {
         if self.is_extracted() { self.path.strip_suffix(TEXT_SUFFIX) } else { None }
+    }
+
+    /// The file itself without its metadata, if reviewers may have it.
+    pub fn copy(&self) -> Option<&[u8]> {
+        self.converted()?.copy.as_deref()
     }
 
     /// The media type and bytes of a picture, without its metadata.

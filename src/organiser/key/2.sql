@@ -26,3 +26,7 @@ UPDATE log SET event = 'invite', reviewer = substr(event, 8, length(event) - 19)
 WHERE event GLOB 'invite * as reviewer';
 UPDATE log SET event = 'invite_tie_breaker', reviewer = substr(event, 8, length(event) - 22)
 WHERE event GLOB 'invite * as tie_breaker';
+
+-- Converted files, as in review.db.
+ALTER TABLE unpaired_file ADD gaps TEXT;
+ALTER TABLE unpaired_file ADD copy BLOB;

@@ -204,7 +204,7 @@ impl Key {
 
     /// The original files of a run that is in no pair.
     pub fn unpaired_files(&self, run: RunNumber) -> Result<Vec<Document>> {
-        let sql = "SELECT path, media_type, size, text FROM unpaired_file
+        let sql = "SELECT path, media_type, size, text, gaps, copy FROM unpaired_file
                    WHERE run = ? ORDER BY rowid";
         self.db.rows(sql, [run.0], Document::from_row)
     }

@@ -79,10 +79,7 @@ impl Writer {
             return Ok(RunNumber(number));
         }
         for file in run.files.iter().map(Scrubbed::original) {
-            let (path, media_type, size, text) = file.to_row();
-            let sql = "INSERT INTO unpaired_file (run, path, media_type, size, text)
-                       VALUES (?, ?, ?, ?, ?)";
-            self.db.run(sql, params![number, path, media_type, size, text])?;
+            file.insert(&self.db, "unpaired_file", ("run", &number))?;
         }
         Ok(RunNumber(number))
     }

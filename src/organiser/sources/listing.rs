@@ -300,11 +300,16 @@ fn check_output(attempt: &Attempt, warnings: &mut Vec<Warning>) -> Result<()> {
                 warnings
                     .push(Code::UnopenedFile.warn(format!("{}: {}", attempt.origin, file.path)));
             }
+            _ if let Some(failure) = file.failure() => {
+                let detail = format!("{}: {}: {failure}", attempt.origin, file.path);
+                warnings.push(Code::UnconvertedFile.warn(detail));
+            }
             _ => {}
         }
     }
     let size: usize = files.iter().filter_map(Document::text).map(str::len).sum();
-    let checked = Limit::OutputBytes.check(size).and(Limit::OutputFiles.check(files.len()));
+    let delivered = files.iter().filter(|file| file.source_path().is_none()).count();
+    let checked = Limit::OutputBytes.check(size).and(Limit::OutputFiles.check(delivered));
     anyhow::Context::with_context(checked, || attempt.origin.clone())
 }
 

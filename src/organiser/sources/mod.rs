@@ -67,6 +67,7 @@ enum Code {
     NoTask,
     PartialResults,
     PromptsDiffer,
+    UnconvertedFile,
     UnopenedFile,
     ValueCutShort,
 }
@@ -96,6 +97,10 @@ impl Code {
             Self::PromptsDiffer => {
                 "The runs of a case were given different prompts, and reviewers see only one. \
                  Check that they belong together."
+            }
+            Self::UnconvertedFile => {
+                "An output holds a file that is damaged, locked or past a limit, so reviewers see \
+                 only its name and that reason."
             }
             Self::UnopenedFile => {
                 "An output holds a link to outside the results, or text in an unknown encoding, \

@@ -1,3 +1,6 @@
+use std::collections::HashMap;
+use std::ops::Not;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -32,12 +35,21 @@ struct Line<'a> {
 #[derive(Serialize)]
 struct File<'a> {
     path: &'a str,
-    /// For a file that is not text, its type and size in words.
+    /// For a file that has no text, its type and size in words.
     text: std::borrow::Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     media_type: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<u64>,
+    /// Whether `text` was extracted from a file that is not text.
+    #[serde(skip_serializing_if = "Not::not")]
+    extracted: bool,
+    /// For a page or a notebook, whose `text` is its source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extracted_text: Option<&'a str>,
+    /// What the extracted text lacks, or why there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -46,12 +58,23 @@ struct Assertion<'a> {
     text: &'a str,
 }
 
-fn files(documents: &[Document]) -> Vec<File<'_>> {
-    fn file(document: &Document) -> File<'_> {
+fn files<'a>(documents: &'a [Document]) -> Vec<File<'a>> {
+    let extracted: HashMap<_, _> =
+        documents.iter().filter_map(|file| Some((file.source_path()?, file))).collect();
+    let file = |document: &'a Document| {
         let (media_type, size) = document.binary_type().unzip();
-        File { path: &document.path, text: document.readable(), media_type, size }
-    }
-    documents.iter().map(file).collect()
+        let extracted = extracted.get(document.path.as_str()).copied();
+        File {
+            path: &document.path,
+            text: document.readable(),
+            media_type,
+            size,
+            extracted: document.is_extracted(),
+            extracted_text: extracted.and_then(Document::text),
+            notice: extracted.unwrap_or(document).notice(),
+        }
+    };
+    documents.iter().filter(|file| file.source_path().is_none()).map(file).collect()
 }
 
 pub fn run(args: Args) -> Result<()> {

@@ -51,6 +51,10 @@ DROP TABLE old_revision;
 CREATE UNIQUE INDEX current_revision ON revision (reviewer, pass, pair) WHERE standing = 'current';
 CREATE INDEX revision_of_pair ON revision (reviewer, pair, pass);
 
+-- A flaw may cite a whole page or a whole file, which can hold more flaws than one.
+ALTER TABLE flaw ADD page INTEGER CHECK (page >= 1);
+ALTER TABLE flaw ADD whole_file INTEGER CHECK (whole_file = 1);
+
 CREATE TRIGGER verdict_needs_flaws BEFORE INSERT ON revision
 WHEN NEW.outcome IN ('left', 'right', 'tie') AND (SELECT min_flaws FROM session) > (
     SELECT count(*) FROM flaw
@@ -59,7 +63,8 @@ WHEN NEW.outcome IN ('left', 'right', 'tie') AND (SELECT min_flaws FROM session)
         WHERE earlier.revision = flaw.revision AND earlier.position < flaw.position
             AND (earlier.against = flaw.against OR 'both' IN (earlier.against, flaw.against))
             AND (earlier.note = flaw.note
-                OR (earlier.quoted, earlier.path, earlier.start, earlier.quote)
+                OR flaw.page IS NULL AND flaw.whole_file IS NULL
+                AND (earlier.quoted, earlier.path, earlier.start, earlier.quote)
                     = (flaw.quoted, flaw.path, flaw.start, flaw.quote))))
 BEGIN SELECT RAISE(ABORT, 'a verdict needs its cited flaws'); END;
 
@@ -97,3 +102,9 @@ CREATE TABLE withdrawal (
     pair TEXT NOT NULL,
     PRIMARY KEY (reviewer, pair)
 ) STRICT, WITHOUT ROWID;
+
+-- A converted file has a list of what its text lacks, and may have a copy without metadata.
+-- While its text or its counterpart's has an unsettled suspect, the copy waits and nobody gets it.
+ALTER TABLE file ADD gaps TEXT;
+ALTER TABLE file ADD copy BLOB;
+ALTER TABLE file ADD copy_waits INTEGER;

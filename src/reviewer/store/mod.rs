@@ -217,7 +217,8 @@ impl Store {
 
     /// The files in the form in which another store accepts them.
     pub fn checked_files(&self, bundle: Bundle) -> Result<Vec<Checked<Document>>> {
-        let sql = "SELECT path, media_type, size, text FROM file WHERE bundle = ? ORDER BY rowid";
+        let sql = "SELECT path, media_type, size, text, gaps, iif(copy_waits, NULL, copy)
+                   FROM file WHERE bundle = ? ORDER BY rowid";
         self.db.rows(sql, [bundle.0], Checked::from_row)
     }
 

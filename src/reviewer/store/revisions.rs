@@ -7,6 +7,7 @@ use strum::{Display, EnumString};
 
 use super::Store;
 use crate::base::db::{self, Database, Json};
+use crate::reviewer::pair::Extent;
 use crate::reviewer::{
     BySide, Decision, Flaw, Guess, Note, Pair, PairId, Pass, Quote, Remarks, ReviewerName, Skip,
     Verdict,
@@ -151,7 +152,7 @@ impl Store {
     }
 
     fn flaws(&self, revision: u32) -> Result<Vec<Flaw>> {
-        let sql = "SELECT against, quoted, path, start, quote, note, serious
+        let sql = "SELECT against, quoted, path, start, quote, note, serious, page, whole_file
                    FROM flaw WHERE revision = ? ORDER BY position";
         self.db.rows(sql, [revision], |row| {
             Ok(Flaw {
@@ -161,6 +162,11 @@ impl Store {
                     path: row.get(2)?,
                     start: row.get::<_, u32>(3)? as usize,
                     text: row.get(4)?,
+                    extent: match (row.get(7)?, row.get(8)?) {
+                        (Some(page), _) => Extent::Page(page),
+                        (None, Some(true)) => Extent::File,
+                        (None, _) => Extent::Text,
+                    },
                 },
                 note: Note::new(row.get_ref(5)?.as_str()?)?,
                 serious: row.get(6)?,
@@ -228,6 +234,8 @@ fn insert_flaws(db: &Database, revision: u32, flaws: &[Flaw]) -> Result<()> {
                 ("quote", &flaw.quote.text),
                 ("note", &flaw.note.as_str()),
                 ("serious", &flaw.serious),
+                ("page", &flaw.quote.page()),
+                ("whole_file", &(flaw.quote.extent == Extent::File).then_some(true)),
             ],
         )?;
     }

@@ -45,17 +45,7 @@ impl Writer {
         files: impl IntoIterator<Item = &'a Checked<Document>>,
     ) -> Result<()> {
         for file in files {
-            let (path, media_type, size, text) = file.to_row();
-            self.db.insert(
-                "file",
-                &[
-                    ("bundle", &bundle.0),
-                    ("path", &path),
-                    ("media_type", &media_type),
-                    ("size", &size),
-                    ("text", &text),
-                ],
-            )?;
+            file.insert(&self.db, "file", ("bundle", &bundle.0))?;
         }
         Ok(())
     }
