@@ -85,7 +85,7 @@ impl Picker {
             line.spans.insert(0, if index == self.chosen { "> " } else { "  " }.into());
             line.render(area, buffer);
             if index == self.chosen {
-                buffer.set_style(area, theme::SELECTED_OVER_INK.not_dim());
+                buffer.set_style(area, theme::SELECTED_UNCOLOURED.not_dim());
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use ratatui::style::{Color, Style};
 
-use crate::terminal::text::{Ink, Role};
+use crate::terminal::text::{Role, TextStyle};
 
 pub const PLAIN: Style = Style::new();
 pub const FAINT: Style = Style::new().dim();
@@ -10,15 +10,15 @@ pub const STRONG: Style = Style::new().bold();
 pub const ACCENT: Style = Style::new().fg(Color::Cyan).bold();
 pub const ALERT: Style = Style::new().fg(Color::Red).bold();
 pub const SELECTED: Style = Style::new().reversed();
-/// For text that has colours of its own, which reversing would turn into patches.
-pub const SELECTED_OVER_INK: Style = SELECTED.fg(Color::Reset);
+/// This selects text that has colours of its own, which reversing would turn into patches.
+pub const SELECTED_UNCOLOURED: Style = SELECTED.fg(Color::Reset);
 pub const CITED: Style = Style::new().underlined();
 pub const FOUND: Style = Style::new().fg(Color::Yellow).reversed();
-/// Neither red nor green, which would make one side the fix.
+/// Differences are neither red nor green, which would make one side look like the fix.
 pub const DIFFERENT: Style = Style::new().fg(Color::Magenta).bold();
 
-pub fn of(ink: Ink) -> Style {
-    let style = match ink.role {
+pub fn of(text: TextStyle) -> Style {
+    let style = match text.role {
         Role::Plain | Role::Hidden | Role::Bullet | Role::Marker => PLAIN,
         Role::Faint | Role::QuoteBar => FAINT,
         Role::Title => ACCENT,
@@ -30,6 +30,6 @@ pub fn of(ink: Ink) -> Style {
         Role::Escape => PLAIN.fg(Color::Red),
         Role::Different => DIFFERENT,
     };
-    let style = if ink.bold { style.bold() } else { style };
-    if ink.italic { style.italic() } else { style }
+    let style = if text.bold { style.bold() } else { style };
+    if text.italic { style.italic() } else { style }
 }

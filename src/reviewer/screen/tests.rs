@@ -298,7 +298,7 @@ proptest! {
         }
         drag.into_iter().for_each(|[from, to]| _ = script.drag(from, to));
         let pane = script.app.screen.reader.pane();
-        let selected = pane.sheet().text[pane.citable()].to_owned();
+        let selected = pane.styled().text[pane.citable()].to_owned();
         script.press("f");
         match &review.state.draft.typing {
             Some(typing) => prop_assert_eq!(typing.quote.text(), selected),

@@ -8,8 +8,8 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
 use super::Role;
 
-/// A minified line can take seconds.
-const LONGEST_LINE: usize = 2048;
+/// A longer line gets no colours, since a minified one can take seconds.
+const MAX_LINE_BYTES: usize = 2048;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
@@ -56,7 +56,7 @@ impl Code {
             let offset = start;
             start += line.len();
             let mut colours = Colours::new();
-            if line.len() <= LONGEST_LINE {
+            if line.len() <= MAX_LINE_BYTES {
                 let steps = parser.as_mut()?.parse_line(line, &SYNTAXES).ok()?;
                 for (range, step) in ScopeRangeIterator::new(&steps, line) {
                     stack.apply(step).ok()?;

@@ -1,49 +1,77 @@
 //! JSON laid out a member a line, by breaking its own text.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 
-use super::sheet::Line;
-use super::{LineKind, Role, Sheet};
+use super::{LineKind, Role, StyledText};
 
-/// `None` where the text is not JSON.
-pub fn lay_out(text: &Arc<str>) -> Option<Sheet> {
+/// Returns `None` where the text is not JSON.
+pub fn lay_out(text: &Arc<str>) -> Option<StyledText> {
     serde_json::from_str::<IgnoredAny>(text).ok()?;
-    let mut sheet = Sheet::plain(Arc::clone(text));
-    sheet.lines.clear();
-    let bytes = text.as_bytes();
-    let (mut at, mut number, mut depth) = (0, 1, 0usize);
-    let mut open: Option<Line> = None;
-    while let Some(&byte) = bytes.get(at) {
-        let end = token_end(bytes, at);
-        let is_closing = matches!(byte, b'}' | b']');
-        if (is_closing || byte == b'\n')
-            && let Some(line) = open.take()
-        {
-            sheet.push(line);
+    let mut lines = Lines {
+        styled: StyledText::without_lines(Arc::clone(text)),
+        open: None,
+        number: 1,
+        depth: 0,
+    };
+    let mut start = 0;
+    while start < text.len() {
+        let token = start..token_end(text.as_bytes(), start);
+        start = token.end;
+        match text.as_bytes()[token.clone()] {
+            [b'\n'] => {
+                lines.end_line();
+                lines.number += 1;
+            }
+            [b' ' | b'\t' | b'\r'] => {}
+            [b'{' | b'['] => {
+                lines.add(token);
+                lines.end_line();
+                lines.depth += 1;
+            }
+            [b'}' | b']'] => {
+                lines.end_line();
+                lines.depth = lines.depth.saturating_sub(1);
+                lines.add(token);
+            }
+            [b','] => {
+                lines.add(token);
+                lines.end_line();
+            }
+            [b'"', ..] if text[token.end..].trim_start().starts_with(':') => {
+                lines.styled.paint(token.clone(), Role::Name);
+                lines.add(token);
+            }
+            _ => lines.add(token),
         }
-        number += usize::from(byte == b'\n');
-        depth = depth.saturating_sub(is_closing.into());
-        if !byte.is_ascii_whitespace() {
-            let kind = LineKind::Nested(u8::try_from(depth).unwrap_or(u8::MAX));
-            open.get_or_insert(Line { range: at..end, number, kind }).range.end = end;
-        }
-        if byte == b'"' {
-            let is_key = text[end..].trim_start().starts_with(':');
-            sheet.paint(at..end, if is_key { Role::Name } else { Role::Plain });
-        }
-        let is_opening = matches!(&bytes[at..end], b"{" | b"[");
-        depth += usize::from(is_opening);
-        if (is_opening || byte == b',')
-            && let Some(line) = open.take()
-        {
-            sheet.push(line);
-        }
-        at = end;
     }
-    open.into_iter().for_each(|line| sheet.push(line));
-    Some(sheet)
+    lines.end_line();
+    Some(lines.styled)
+}
+
+/// The lines laid out so far.
+struct Lines {
+    styled: StyledText,
+    /// The bytes of the line that has not ended yet.
+    open: Option<Range<usize>>,
+    /// The number of the source's line that is being read.
+    number: usize,
+    depth: usize,
+}
+
+impl Lines {
+    fn add(&mut self, token: Range<usize>) {
+        self.open.get_or_insert(token.clone()).end = token.end;
+    }
+
+    fn end_line(&mut self) {
+        if let Some(range) = self.open.take() {
+            let kind = LineKind::Nested(u8::try_from(self.depth).unwrap_or(u8::MAX));
+            self.styled.push_line(range, self.number, kind);
+        }
+    }
 }
 
 /// A string and an empty list or object are one token each; anything else is a byte.

@@ -6,122 +6,130 @@ use std::sync::Arc;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
 
 use super::highlight::Code;
-use super::table::Table;
-use super::{LineKind, Role, Sheet};
+use super::{LineKind, Role, StyledText, table};
 
-/// Deeper nesting stays as it was typed. Each level inks its whole stretch again.
-const DEEPEST: usize = 16;
+/// Deeper nesting stays as it was typed. The limit is there because each level styles its whole stretch again.
+const MAX_DEPTH: usize = 16;
 
-pub fn render(text: Arc<str>) -> (Sheet, Vec<Code>) {
-    let mut sheet = Sheet::plain(Arc::clone(&text));
+pub fn render(text: Arc<str>) -> (StyledText, Vec<Code>) {
+    let mut styled = StyledText::plain(Arc::clone(&text));
     let (mut blocks, mut tables, mut depth) = (Vec::new(), Vec::new(), 0);
     for (event, range) in Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter() {
-        depth += usize::from(matches!(event, Event::Start(_)));
+        if matches!(event, Event::Start(_)) {
+            depth += 1;
+        }
         let source = text.get(range.clone()).unwrap_or_default();
         match event {
             Event::End(_) => depth -= 1,
-            _ if depth > DEEPEST || source.is_empty() => {}
-            Event::Start(Tag::Heading { level, .. }) => heading(&mut sheet, range, level),
-            Event::Start(Tag::Strong) => emphasis(&mut sheet, range, 2),
-            Event::Start(Tag::Emphasis) => emphasis(&mut sheet, range, 1),
-            Event::Start(Tag::Item) => item(&mut sheet, range),
-            Event::Start(Tag::BlockQuote(_)) => quote(&mut sheet, &range),
+            _ if depth > MAX_DEPTH || source.is_empty() => {}
+            Event::Start(Tag::Heading { level, .. }) => heading(&mut styled, range, level),
+            Event::Start(Tag::Strong) => emphasis(&mut styled, range, 2),
+            Event::Start(Tag::Emphasis) => emphasis(&mut styled, range, 1),
+            Event::Start(Tag::Item) => item(&mut styled, range),
+            Event::Start(Tag::BlockQuote(_)) => quote(&mut styled, &range),
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) => {
-                blocks.push(fenced(&mut sheet, &range, &tag))
+                blocks.push(fenced(&mut styled, &range, &tag))
             }
             Event::Start(Tag::Table(_)) => tables.push(range),
             Event::Start(Tag::TableHead) => {
-                sheet.inks_mut(range).iter_mut().for_each(|ink| ink.bold = true)
+                for style in styled.styles_mut(range) {
+                    style.bold = true;
+                }
             }
             Event::Start(Tag::Link { .. } | Tag::Image { .. }) => {
                 if let Some(target) = source.rfind("](") {
-                    sheet.paint(range.start + target + 1..range.end, Role::Faint);
+                    styled.paint(range.start + target + 1..range.end, Role::Faint);
                 }
             }
             Event::Code(_) => {
-                sheet.paint(range.clone(), Role::Code);
-                hide_ends(&mut sheet, &range, source.len() - source.trim_start_matches('`').len());
+                styled.paint(range.clone(), Role::Code);
+                hide_ends(&mut styled, &range, source.len() - source.trim_start_matches('`').len());
             }
             Event::Rule => {
-                let line = sheet.line_at(range.start);
-                if sheet.text_of(line).trim() == source.trim() {
-                    sheet.lines[line].kind = LineKind::Rule;
+                let line = styled.line_at(range.start);
+                if styled.text_of(line).trim() == source.trim() {
+                    styled.lines[line].kind = LineKind::Rule;
                 }
             }
             _ => {}
         }
     }
-    // Last, since a column's width depends on what is hidden.
+    // Tables come last, since a column's width depends on what is hidden.
     for range in tables {
-        lay_out_table(&mut sheet, &range);
+        lay_out_table(&mut styled, &range);
     }
-    (sheet, blocks)
+    (styled, blocks)
 }
 
-fn lines_of(sheet: &Sheet, range: &Range<usize>) -> Range<usize> {
-    sheet.line_at(range.start)..sheet.line_at(range.end.saturating_sub(1)) + 1
+fn lines_of(styled: &StyledText, range: &Range<usize>) -> Range<usize> {
+    styled.line_at(range.start)..styled.line_at(range.end.saturating_sub(1)) + 1
 }
 
-fn hide_ends(sheet: &mut Sheet, range: &Range<usize>, length: usize) {
-    sheet.paint(range.start..range.start + length, Role::Hidden);
-    sheet.paint(range.end.saturating_sub(length)..range.end, Role::Hidden);
+fn hide_ends(styled: &mut StyledText, range: &Range<usize>, length: usize) {
+    styled.paint(range.start..range.start + length, Role::Hidden);
+    styled.paint(range.end.saturating_sub(length)..range.end, Role::Hidden);
 }
 
-fn heading(sheet: &mut Sheet, range: Range<usize>, level: HeadingLevel) {
-    let source = &sheet.text[range.clone()];
+fn heading(styled: &mut StyledText, range: Range<usize>, level: HeadingLevel) {
+    let source = &styled.text[range.clone()];
     let marks = source.len() - source.trim_start_matches('#').len();
     let hidden = if source[marks..].starts_with(' ') { marks + 1 } else { 0 };
-    let line = sheet.line_at(range.start);
-    sheet.lines[line].kind = LineKind::Heading;
-    sheet.paint(range.clone(), if level <= HeadingLevel::H2 { Role::Title } else { Role::Heading });
-    sheet.paint(range.start..range.start + hidden, Role::Hidden);
+    let line = styled.line_at(range.start);
+    styled.lines[line].kind = LineKind::Heading;
+    styled
+        .paint(range.clone(), if level <= HeadingLevel::H2 { Role::Title } else { Role::Heading });
+    styled.paint(range.start..range.start + hidden, Role::Hidden);
 }
 
-fn emphasis(sheet: &mut Sheet, range: Range<usize>, marks: usize) {
-    let source = &sheet.text[range.clone()];
+fn emphasis(styled: &mut StyledText, range: Range<usize>, marks: usize) {
+    let source = &styled.text[range.clone()];
     // `__init__`, `2*3*4` and `src/*/*.rs` are not emphasis to their authors.
     let is_name = source.starts_with('_') && !source.contains(' ');
-    let is_inside_word = sheet.text[..range.start]
+    let is_inside_word = styled.text[..range.start]
         .ends_with(|c: char| c.is_ascii_alphanumeric() || "/.".contains(c));
     if is_name || is_inside_word {
         return;
     }
-    for ink in sheet.inks_mut(range.clone()) {
-        *(if marks == 2 { &mut ink.bold } else { &mut ink.italic }) = true;
+    for style in styled.styles_mut(range.clone()) {
+        if marks == 2 {
+            style.bold = true;
+        } else {
+            style.italic = true;
+        }
     }
-    hide_ends(sheet, &range, marks);
+    hide_ends(styled, &range, marks);
 }
 
-fn item(sheet: &mut Sheet, range: Range<usize>) {
-    let source = &sheet.text[range.clone()];
+fn item(styled: &mut StyledText, range: Range<usize>) {
+    let source = &styled.text[range.clone()];
     let start = range.end - source.trim_start().len();
     match source.trim_start().bytes().take_while(u8::is_ascii_digit).count() {
-        0 => sheet.paint(start..start + 1, Role::Bullet),
-        digits => sheet.paint(start..start + digits + 1, Role::Marker),
+        0 => styled.paint(start..start + 1, Role::Bullet),
+        digits => styled.paint(start..start + digits + 1, Role::Marker),
     }
 }
 
-fn quote(sheet: &mut Sheet, range: &Range<usize>) {
-    for line in lines_of(sheet, range) {
-        let start = sheet.lines[line].range.start;
-        let marks = sheet.text_of(line).bytes().take_while(|byte| b" >".contains(byte));
-        // One bar for each level of quoting, as this is called once for each.
+fn quote(styled: &mut StyledText, range: &Range<usize>) {
+    for line in lines_of(styled, range) {
+        let start = styled.lines[line].range().start;
+        let marks = styled.text_of(line).bytes().take_while(|byte| b" >".contains(byte));
+        // This is called once for each level of quoting, so each call paints one more bar.
         let bars = (start..).zip(marks).filter(|(_, byte)| *byte == b'>').map(|(at, _)| at);
-        if let Some(at) = bars.into_iter().find(|&at| sheet.ink(at).role != Role::QuoteBar) {
-            sheet.paint(at..at + 1, Role::QuoteBar);
+        if let Some(at) = bars.into_iter().find(|&at| styled.style(at).role != Role::QuoteBar) {
+            styled.paint(at..at + 1, Role::QuoteBar);
         }
     }
 }
 
-fn fenced(sheet: &mut Sheet, range: &Range<usize>, tag: &str) -> Code {
-    let lines = lines_of(sheet, range);
+fn fenced(styled: &mut StyledText, range: &Range<usize>, tag: &str) -> Code {
+    let lines = lines_of(styled, range);
     let (first, last) =
-        (sheet.lines[lines.start].range.end, sheet.lines[lines.end - 1].range.clone());
+        (styled.lines[lines.start].range().end, styled.lines[lines.end - 1].range());
     let is_closed =
-        lines.len() > 1 && sheet.text_of(lines.end - 1).trim_end().ends_with(['`', '~']);
-    sheet.paint(range.start..first, Role::Faint);
+        lines.len() > 1 && styled.text_of(lines.end - 1).trim_end().ends_with(['`', '~']);
+    styled.paint(range.start..first, Role::Faint);
     if is_closed {
-        sheet.paint(last.clone(), Role::Faint);
+        styled.paint(last.clone(), Role::Faint);
     }
     Code {
         range: first..if is_closed { last.start } else { last.end },
@@ -129,18 +137,21 @@ fn fenced(sheet: &mut Sheet, range: &Range<usize>, tag: &str) -> Code {
     }
 }
 
-fn lay_out_table(sheet: &mut Sheet, range: &Range<usize>) {
-    let (lines, table) = (lines_of(sheet, range), sheet.tables.len());
+fn lay_out_table(styled: &mut StyledText, range: &Range<usize>) {
+    let lines = lines_of(styled, range);
     let is_cut_up =
-        sheet.lines[lines.clone()].windows(2).any(|pair| pair[0].number == pair[1].number);
+        styled.lines[lines.clone()].windows(2).any(|two| two[0].number() == two[1].number());
     if is_cut_up {
         return;
     }
-    let rule = lines.start + 1;
-    for line in lines.clone() {
-        sheet.lines[line].kind =
-            if line == rule { LineKind::TableRule(table) } else { LineKind::TableRow(table) };
+    let mut rows = Vec::new();
+    for (index, line) in styled.lines[lines].iter_mut().enumerate() {
+        if index == 1 {
+            line.kind = LineKind::TableRule;
+        } else {
+            line.kind = LineKind::TableRow;
+            rows.push(line.range());
+        }
     }
-    let rows = lines.filter(|&line| line != rule).map(|line| &sheet.lines[line].range);
-    sheet.tables.push(Table::measure(sheet, rows));
+    styled.tables.push(table::measure(styled, &rows));
 }

@@ -4,14 +4,16 @@
 //! so whatever is selected on the screen is a stretch of the source.
 
 mod diff;
+mod glyph;
 mod highlight;
-mod ink;
 mod json;
 mod markdown;
-mod prepare;
+mod rendering;
+mod rows;
 mod sanitize;
 mod search;
-mod sheet;
+mod style;
+mod styled_text;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -19,10 +21,10 @@ mod worker;
 mod wrap;
 
 pub use diff::{Diff, diff};
-pub use ink::{Ink, Role};
-pub use prepare::{Form, Prepared};
+pub use glyph::Row;
+pub use rendering::{Rendering, ViewMode};
 pub use sanitize::visible;
 pub use search::Search;
-pub use sheet::{LineKind, Sheet};
-pub use worker::{SMALL, in_background};
-pub use wrap::Row;
+pub use style::{Role, TextStyle};
+pub use styled_text::{LineKind, StyledText};
+pub use worker::{MAX_FOREGROUND_BYTES, in_background};

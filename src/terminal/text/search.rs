@@ -9,11 +9,13 @@ use regex::{Regex, RegexBuilder};
 pub struct Search(Regex);
 
 impl Search {
-    /// `None` for a query that is blank or absurdly long.
+    /// Returns `None` for a query that is blank or absurdly long.
     pub fn new(query: &str) -> Option<Self> {
+        if query.trim().is_empty() {
+            return None;
+        }
         let source = query.split_whitespace().map(regex::escape).join(r"[*`]*[ \t\u{a0}]+[*`]*");
-        let regex = RegexBuilder::new(&source).case_insensitive(true).build();
-        regex.ok().filter(|_| !source.is_empty()).map(Self)
+        RegexBuilder::new(&source).case_insensitive(true).build().ok().map(Self)
     }
 
     /// The matches inside a stretch of `text`.
@@ -28,9 +30,14 @@ impl Search {
 
     pub fn last_before(&self, text: &str, end: usize) -> Option<Range<usize>> {
         // Looking back twice as far each time keeps this quick in a long text.
-        let reaches =
-            std::iter::successors(Some(1024usize), |&reach| (reach < end).then_some(reach * 2));
-        let mut starts = reaches.map(|reach| text.floor_char_boundary(end.saturating_sub(reach)));
-        starts.find_map(|start| self.within(text, start..end).last())
+        let mut reach = 1024;
+        loop {
+            let start = text.floor_char_boundary(end.saturating_sub(reach));
+            let last = self.within(text, start..end).last();
+            if last.is_some() || start == 0 {
+                return last;
+            }
+            reach *= 2;
+        }
     }
 }

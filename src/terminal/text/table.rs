@@ -4,106 +4,82 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::wrap::Glyph;
-use super::{Role, Row, Sheet};
+use super::glyph::Glyph;
+use super::styled_text::{Line, Table};
+use super::{Role, Row, StyledText};
 
-/// Columns narrower than this break every word.
-const NARROWEST: usize = 7;
-const GAP: usize = 3;
+/// Narrower columns would break every word.
+const MIN_COLUMN_WIDTH: usize = 7;
+const COLUMN_GAP: [&str; 3] = [" ", "│", " "];
+const RULE_CROSSING: [&str; 3] = ["─", "┼", "─"];
 
-#[derive(Debug, Clone, Default)]
-pub struct Table {
-    titles: Vec<Range<usize>>,
-    /// The width that each column would like.
-    wanted: Vec<usize>,
+/// `lines` are the table's, without the rule under the first.
+pub fn measure(styled: &StyledText, lines: &[Range<usize>]) -> Table {
+    let Some(header) = lines.first() else {
+        return Table::default();
+    };
+    let mut natural_widths = Vec::new();
+    for cells in lines.iter().map(|line| cells(styled, line)) {
+        natural_widths.resize(natural_widths.len().max(cells.len()), 1);
+        for (widest, cell) in natural_widths.iter_mut().zip(cells) {
+            *widest = Row(styled.glyphs(cell)).width().max(*widest);
+        }
+    }
+    Table { start: header.start, titles: cells(styled, header), natural_widths }
 }
 
-/// Split here and not by the parser, which drops the cells that the header lacks.
-fn cells(sheet: &Sheet, line: &Range<usize>) -> Vec<Range<usize>> {
-    let text = &sheet.text[line.clone()];
+/// The cells are split here and not by the parser, which drops those that the header lacks.
+fn cells(styled: &StyledText, line: &Range<usize>) -> Vec<Range<usize>> {
+    let text = &styled.text[line.clone()];
     let bars = text.match_indices('|').map(|(at, _)| at).filter(|&at| !text[..at].ends_with('\\'));
-    let mut start = 0;
-    let cell = |end: usize| {
-        let (cell, at) = (&text[start..end], line.start + start);
+    let (mut cells, mut start) = (Vec::new(), 0);
+    for end in bars.chain([text.len()]) {
+        let cell = &text[start..end];
+        let first = line.start + end - cell.trim_start().len();
+        cells.push(first..first + cell.trim().len());
         start = end + 1;
-        let at = at + cell.len() - cell.trim_start().len();
-        at..at + cell.trim().len()
-    };
-    let mut cells = bars.chain([text.len()]).map(cell).collect_vec();
-    cells.pop_if(|last| last.start == last.end);
+    }
+    // The bars at the two ends of a row are optional, and border no cell.
+    if cells.last().is_some_and(Range::is_empty) {
+        cells.pop();
+    }
     if cells.first().is_some_and(Range::is_empty) {
         cells.remove(0);
     }
     cells
 }
 
-impl Table {
-    /// From its lines, without the rule under the first.
-    pub fn measure<'a>(sheet: &Sheet, lines: impl Iterator<Item = &'a Range<usize>>) -> Self {
-        let mut table = Self::default();
-        for cells in lines.map(|line| cells(sheet, line)) {
-            table.wanted.resize(table.wanted.len().max(cells.len()), 1);
-            for (wanted, cell) in table.wanted.iter_mut().zip(&cells) {
-                *wanted = Row(sheet.glyphs(cell.clone())).width().max(*wanted);
-            }
-            if table.titles.is_empty() {
-                table.titles = cells;
-            }
-        }
-        table
+/// Returns `None` where the line is best shown as it was typed.
+pub fn rows<'a>(styled: &'a StyledText, line: &Line, width: usize) -> Option<Vec<Row<'a>>> {
+    let table = styled.table_of(line)?;
+    let cells = cells(styled, &line.range());
+    if let Some(widths) = column_widths(table, width) {
+        return Some(side_by_side(styled, cells, &widths));
     }
-
-    pub fn row<'a>(
-        &self,
-        sheet: &'a Sheet,
-        line: &Range<usize>,
-        width: usize,
-    ) -> Option<Vec<Row<'a>>> {
-        let cells = cells(sheet, line);
-        match fit(&self.wanted, width) {
-            Some(widths) => Some(side_by_side(sheet, cells, &widths)),
-            None => (cells != self.titles && width >= 4 * NARROWEST)
-                .then(|| self.record(sheet, cells, width)),
-        }
+    if cells == table.titles || width < 4 * MIN_COLUMN_WIDTH {
+        return None;
     }
-
-    /// Where the columns do not fit, each cell goes below the last, beside its column's title.
-    fn record<'a>(&self, sheet: &'a Sheet, cells: Vec<Range<usize>>, width: usize) -> Vec<Row<'a>> {
-        let titles = self
-            .titles
-            .iter()
-            .map(|title| sheet.wrap(title.clone(), 0, width / 3).swap_remove(0))
-            .collect_vec();
-        let margin = titles.iter().map(Row::width).max().unwrap_or(0) + 2;
-        let mut rows = Vec::new();
-        for (column, cell) in cells.into_iter().enumerate() {
-            let mut title = titles.get(column).cloned();
-            for row in sheet.wrap(cell, 0, width - margin) {
-                let mut label = title.take().unwrap_or_default().padded(margin).0;
-                label
-                    .iter_mut()
-                    .for_each(|glyph| (glyph.source, glyph.ink) = (0..0, Role::Faint.into()));
-                rows.push(Row([label, row.0].concat()));
-            }
-        }
-        rows.push(Row::of("╌", width));
-        rows
-    }
-
-    pub fn rule<'a>(&self, width: usize) -> Vec<Row<'a>> {
-        let widths = fit(&self.wanted, width).unwrap_or(vec![width]);
-        let parts = widths.into_iter().map(|width| Row::of("─", width).0).collect_vec();
-        vec![Row(parts.join(&["─", "┼", "─"].map(Glyph::decoration)[..]))]
-    }
+    Some(as_record(styled, table, cells, width))
 }
 
-/// Narrow columns get what they want, and the wide ones share the rest.
-fn fit(wanted: &[usize], width: usize) -> Option<Vec<usize>> {
-    let mut room = width.checked_sub(GAP * wanted.len().checked_sub(1)?)?;
-    let mut widths = wanted.to_vec();
-    for (done, column) in (0..wanted.len()).sorted_by_key(|&column| wanted[column]).enumerate() {
-        widths[column] = wanted[column].min(room / (wanted.len() - done));
-        if widths[column] < wanted[column].min(NARROWEST) {
+pub fn rule<'a>(styled: &StyledText, line: &Line, width: usize) -> Row<'a> {
+    let widths = styled.table_of(line).and_then(|table| column_widths(table, width));
+    let parts = widths.unwrap_or(vec![width]).into_iter().map(|width| Row::filled("─", width).0);
+    Row(parts.collect_vec().join(&RULE_CROSSING.map(Glyph::decoration)[..]))
+}
+
+/// Narrow columns get what they need, and the wide ones share the rest. Returns `None` where
+/// the columns do not fit.
+fn column_widths(table: &Table, width: usize) -> Option<Vec<usize>> {
+    let natural = &table.natural_widths;
+    let gaps = natural.len().checked_sub(1)?;
+    let mut room = width.checked_sub(gaps * COLUMN_GAP.len())?;
+    let mut widths = natural.clone();
+    let narrowest_first = (0..natural.len()).sorted_by_key(|&column| natural[column]);
+    for (done, column) in narrowest_first.enumerate() {
+        let fair_share = room / (natural.len() - done);
+        widths[column] = natural[column].min(fair_share);
+        if widths[column] < natural[column].min(MIN_COLUMN_WIDTH) {
             return None;
         }
         room -= widths[column];
@@ -111,28 +87,46 @@ fn fit(wanted: &[usize], width: usize) -> Option<Vec<usize>> {
     Some(widths)
 }
 
-fn side_by_side<'a>(sheet: &'a Sheet, cells: Vec<Range<usize>>, widths: &[usize]) -> Vec<Row<'a>> {
-    let cells = cells
-        .into_iter()
-        .zip(widths)
-        .map(|(cell, &width)| sheet.wrap(cell, 0, width))
-        .collect_vec();
+fn side_by_side<'a>(
+    styled: &'a StyledText,
+    cells: Vec<Range<usize>>,
+    widths: &[usize],
+) -> Vec<Row<'a>> {
+    let wrapped = cells.into_iter().zip(widths).map(|(cell, &width)| styled.wrap(cell, 0, width));
+    let wrapped = wrapped.collect_vec();
     let row = |depth: usize| {
-        let part = |(column, &width): (usize, &usize)| {
-            cells
-                .get(column)
-                .and_then(|cell| cell.get(depth))
-                .cloned()
-                .unwrap_or_default()
-                .padded(width)
-                .0
-        };
-        Row(widths
-            .iter()
-            .enumerate()
-            .map(part)
-            .collect_vec()
-            .join(&[" ", "│", " "].map(Glyph::decoration)[..]))
+        let parts = widths.iter().enumerate().map(|(column, &width)| {
+            let part = wrapped.get(column).and_then(|cell| cell.get(depth));
+            part.cloned().unwrap_or_default().padded(width).0
+        });
+        Row(parts.collect_vec().join(&COLUMN_GAP.map(Glyph::decoration)[..]))
     };
-    (0..cells.iter().map(Vec::len).max().unwrap_or(1)).map(row).collect()
+    (0..wrapped.iter().map(Vec::len).max().unwrap_or(1)).map(row).collect()
+}
+
+/// Puts each cell below the last, beside its column's title.
+fn as_record<'a>(
+    styled: &'a StyledText,
+    table: &Table,
+    cells: Vec<Range<usize>>,
+    width: usize,
+) -> Vec<Row<'a>> {
+    let first_row = |title: &Range<usize>| styled.wrap(title.clone(), 0, width / 3).swap_remove(0);
+    let titles = table.titles.iter().map(first_row).collect_vec();
+    let margin = titles.iter().map(Row::width).max().unwrap_or(0) + 2;
+    let mut rows = Vec::new();
+    for (column, cell) in cells.into_iter().enumerate() {
+        let mut title = titles.get(column).cloned();
+        for row in styled.wrap(cell, 0, width - margin) {
+            let mut label = title.take().unwrap_or_default().padded(margin).0;
+            // The title belongs to another line, so it must not be selected with this one.
+            for glyph in &mut label {
+                glyph.source = 0..0;
+                glyph.style = Role::Faint.into();
+            }
+            rows.push(Row([label, row.0].concat()));
+        }
+    }
+    rows.push(Row::filled("╌", width));
+    rows
 }

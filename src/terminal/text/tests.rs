@@ -5,19 +5,19 @@ use ratatui::buffer::CellWidth;
 use super::*;
 use crate::base::testing::{awkward_text, seeded};
 
-fn sheet(path: &str, text: &str, form: Form) -> std::sync::Arc<Sheet> {
-    let mut prepared = Prepared::new(path, text.into(), form);
-    prepared.finish();
-    prepared.sheet.into()
+fn styled(path: &str, text: &str, view_mode: ViewMode) -> std::sync::Arc<StyledText> {
+    let mut rendering = Rendering::new(path, text.into(), view_mode);
+    rendering.finish();
+    rendering.styled.into()
 }
 
-fn rows(sheet: &Sheet, width: usize) -> Vec<Row<'_>> {
-    (0..sheet.lines.len()).flat_map(|line| sheet.rows(line, width)).collect()
+fn rows(styled: &StyledText, width: usize) -> Vec<Row<'_>> {
+    (0..styled.lines.len()).flat_map(|line| styled.rows(line, width)).collect()
 }
 
 fn shown(path: &str, text: &str, width: usize) -> Vec<String> {
     let text_of = |row: Row| row.0.iter().map(|glyph| &glyph.symbol).join("").trim_end().to_owned();
-    rows(&sheet(path, text, Form::Rendered), width).into_iter().map(text_of).collect()
+    rows(&styled(path, text, ViewMode::Rendered), width).into_iter().map(text_of).collect()
 }
 
 #[test]
@@ -74,6 +74,28 @@ fn control_and_direction_characters_are_spelt_out() {
 }
 
 #[test]
+fn a_direction_mark_is_left_alone_only_among_right_to_left_letters() {
+    let text = "שלום \u{200f}עולם (API v2)\u{200f}\nplain\u{200f}\nسلام \u{202e}abc";
+    assert_eq!(
+        shown("a.md", text, 60),
+        ["שלום עולם (API v2)", r"plain\u{200f}", r"سلام \u{202e}abc"]
+    );
+    assert_eq!(
+        visible(text),
+        "שלום \u{200f}עולם (API v2)\u{200f}\nplain\\u{200f}\nسلام \\u{202e}abc"
+    );
+}
+
+#[test]
+fn a_text_of_very_many_lines_is_plain_and_takes_little_memory() {
+    let text = "*a*\n".repeat(300_000);
+    let styled = styled("a.md", &text, ViewMode::Rendered);
+    assert_eq!(styled.style(0).role, Role::Plain);
+    assert!(size_of_val(&styled.lines[..]) <= 12 * 300_000);
+    assert!(matches!(diff([text.as_str().into(), "*a*".into()]), Diff::TooLong));
+}
+
+#[test]
 fn json_is_laid_out() {
     assert_eq!(
         shown("a.json", r#"{"a":[1,"x,\"]"],"b":{}}"#, 40),
@@ -88,25 +110,27 @@ fn code_is_coloured_by_file_name_or_fence_tag() {
         ("page.tsx", "interface Props {}", "interface"),
         ("a.md", "Run:\n```python3\nimport os\n```", "import"),
     ] {
-        let role = sheet(path, text, Form::Rendered).ink(text.find(keyword).unwrap()).role;
+        let role = styled(path, text, ViewMode::Rendered).style(text.find(keyword).unwrap()).role;
         assert_eq!(role, Role::Keyword, "{path}");
     }
 }
 
 #[test]
 fn a_diff_aligns_lines_and_marks_only_the_words_that_differ() {
-    let Diff::Aligned(sheets) =
+    let Diff::Aligned(styled_texts) =
         diff(["same\nthe rate is 5%\nend", "new\nsame\nthe rate is 3%\nend"].map(Into::into))
     else {
         panic!("these are alike");
     };
     use LineKind::{Different, Filler, Text};
     assert_eq!(
-        sheets[0].lines.iter().map(|line| line.kind).collect_vec(),
+        styled_texts[0].lines.iter().map(|line| line.kind).collect_vec(),
         [Filler, Text, Different, Text]
     );
-    let marked =
-        sheets[0].text.char_indices().filter(|(at, _)| sheets[0].ink(*at).role == Role::Different);
+    let marked = styled_texts[0]
+        .text
+        .char_indices()
+        .filter(|(at, _)| styled_texts[0].style(*at).role == Role::Different);
     assert_eq!(marked.map(|(_, c)| c).collect::<String>(), "5");
     assert!(matches!(
         diff(["one thing\n\n", "quite another\n\n"].map(Into::into)),
@@ -127,21 +151,21 @@ proptest! {
     #[test]
     fn every_view_fits_hides_no_content_and_maps_back(text in awkward_text(), other in awkward_text(), width in 1usize..90) {
         let json = serde_json::json!({"a": [text, {"b": other}]}).to_string();
-        let mut sheets = vec![sheet("a.md", &text, Form::Rendered), sheet("a.md", &text, Form::Raw), sheet("a.json", &json, Form::Rendered)];
+        let mut styled_texts = vec![styled("a.md", &text, ViewMode::Rendered), styled("a.md", &text, ViewMode::Raw), styled("a.json", &json, ViewMode::Rendered)];
         if let Diff::Aligned(aligned) = diff([text.as_str().into(), format!("{other}\n{text}").into()]) {
             prop_assert_eq!(aligned[0].lines.len(), aligned[1].lines.len());
-            sheets.extend(aligned);
+            styled_texts.extend(aligned);
         }
-        for sheet in &sheets {
-            let mut unseen = sheet.text.as_bytes().to_vec();
-            for row in rows(sheet, width) {
+        for styled in &styled_texts {
+            let mut unseen = styled.text.as_bytes().to_vec();
+            for row in rows(styled, width) {
                 prop_assert!(row.width() <= width);
-                for (column, glyph) in row.placed() {
+                for (column, glyph) in row.source_glyphs() {
                     prop_assert_eq!(visible(&glyph.symbol), &*glyph.symbol);
                     prop_assert_eq!(usize::from(glyph.symbol.cell_width()), glyph.width);
                     prop_assert_eq!(row.source_at(column), Some(glyph.source.clone()));
-                    let source = sheet.text[glyph.source.clone()].replace('\u{fe0f}', "");
-                    let is_stand_in = glyph.ink.role == Role::Escape || ["•", "│", "…", " "].contains(&&*glyph.symbol);
+                    let source = styled.text[glyph.source.clone()].replace('\u{fe0f}', "");
+                    let is_stand_in = glyph.style.role == Role::Escape || ["•", "│", "…", " "].contains(&&*glyph.symbol);
                     prop_assert!(is_stand_in || source == glyph.symbol);
                     unseen[glyph.source.clone()].fill(b' ');
                 }

@@ -19,7 +19,7 @@ use crate::terminal::keys::Keymap;
 use crate::terminal::movement::{Direction, Move};
 use crate::terminal::pane::Pane;
 use crate::terminal::picker::Picker;
-use crate::terminal::text::Form;
+use crate::terminal::text::ViewMode;
 use crate::terminal::text_box::TextBox;
 
 /// A pattern that takes longer is stopped, so that typing can go on.
@@ -88,7 +88,7 @@ impl<'a> Editor<'a> {
             hits: Vec::new(),
             step: 0,
             file: 0,
-            pane: Pane::new("", "".into(), Form::Raw),
+            pane: Pane::new("", "".into(), ViewMode::Raw),
             focus: Focus::Runs,
             areas: Areas::default(),
         };
@@ -145,7 +145,7 @@ impl<'a> Editor<'a> {
         self.file = self.hits.get(step).map_or(step, |hit| hit.file);
         if let Some(file) = self.runs.files(run).get(self.file) {
             // A pattern reads the source, so that is what is shown beside one.
-            let form = if self.kind.is_some() { Form::Raw } else { Form::Rendered };
+            let form = if self.kind.is_some() { ViewMode::Raw } else { ViewMode::Rendered };
             self.pane = Pane::new(&file.path, file.readable().into(), form);
             self.show_hit();
         }

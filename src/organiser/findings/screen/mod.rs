@@ -33,7 +33,7 @@ use crate::terminal::movement::Move;
 use crate::terminal::pane::Pane;
 use crate::terminal::picker::Picker;
 use crate::terminal::pointer::{Gesture, Pointer};
-use crate::terminal::text::Form;
+use crate::terminal::text::ViewMode;
 use crate::terminal::text_box::TextBox;
 use crate::terminal::{Flow, Screen};
 
@@ -127,7 +127,8 @@ impl<'a> Findings<'a> {
     fn show_flaw(&mut self, flaw: usize) -> Result<()> {
         (self.flaw, self.quote) = (flaw, None);
         let quoted = self.results.quoted(self.flaw())?;
-        let mut pane = Pane::new(&quoted.file.path, quoted.file.readable().into(), Form::Rendered);
+        let mut pane =
+            Pane::new(&quoted.file.path, quoted.file.readable().into(), ViewMode::Rendered);
         pane.fit(self.areas.quote);
         pane.jump(quoted.range.start);
         self.quote = Some(Quote { pane, path: quoted.file.path, range: quoted.range });

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Message, Reader};
 use crate::reviewer::Side;
-use crate::terminal::text::{Diff, SMALL, diff, in_background};
+use crate::terminal::text::{Diff, MAX_FOREGROUND_BYTES, diff, in_background};
 
 /// Most diffs are done within this, and so appear without a frame in between.
 const QUICK_DIFF_WAIT: Duration = Duration::from_millis(2);
@@ -15,8 +15,8 @@ pub enum Comparison {
     Off,
     Working(Receiver<Diff>),
     Aligned,
-    Same,
-    LittleShared,
+    /// There is nothing to mark, for this reason.
+    Unmarked(Message),
 }
 
 impl Reader {
@@ -31,10 +31,7 @@ impl Reader {
     /// Says why the diff that was asked for shows nothing.
     pub fn comparison_note(&self) -> Option<Message> {
         match self.comparison {
-            Comparison::Same => Some("These two files are the same."),
-            Comparison::LittleShared => {
-                Some("These two files share little, so no differences are marked.")
-            }
+            Comparison::Unmarked(reason) => Some(reason),
             Comparison::Off | Comparison::Working(_) | Comparison::Aligned => None,
         }
     }
@@ -46,7 +43,11 @@ impl Reader {
         let has_started = in_background(bytes, move || drop(sender.send(diff(texts))));
         if has_started {
             self.comparison = Comparison::Working(receiver);
-            self.take_diff(if bytes > SMALL { Duration::ZERO } else { QUICK_DIFF_WAIT });
+            self.take_diff(if bytes > MAX_FOREGROUND_BYTES {
+                Duration::ZERO
+            } else {
+                QUICK_DIFF_WAIT
+            });
         }
     }
 
@@ -59,8 +60,13 @@ impl Reader {
             return false;
         };
         self.comparison = match diff {
-            Diff::Same => Comparison::Same,
-            Diff::LittleShared => Comparison::LittleShared,
+            Diff::Same => Comparison::Unmarked("These two files are the same."),
+            Diff::LittleShared => {
+                Comparison::Unmarked("These two files share little, so no differences are marked.")
+            }
+            Diff::TooLong => {
+                Comparison::Unmarked("These two files have too many lines to compare.")
+            }
             Diff::Aligned([left, right]) => {
                 self.sides.left.pane.compare(Arc::clone(&left), Arc::clone(&right));
                 self.sides.right.pane.compare(right, left);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::document::Document;
 use crate::terminal::movement::Direction;
 use crate::terminal::pane::Pane;
-use crate::terminal::text::{Form, Prepared, Search};
+use crate::terminal::text::{Rendering, Search, ViewMode};
 
 /// Counting further would make typing a search slow, and tell nothing more.
 pub const MAX_MATCHES: usize = 1000;
@@ -28,14 +28,14 @@ pub(super) struct FileSet {
 
 impl FileSet {
     /// `files` is not empty: the store refuses such a pair.
-    pub fn new(files: &[Document], open: usize, form: Form) -> Self {
+    pub fn new(files: &[Document], open: usize, view_mode: ViewMode) -> Self {
         let file = |file: &Document| File {
             path: file.path.clone(),
             text: file.readable().into(),
             offset: 0,
         };
         let files: Vec<_> = files.iter().map(file).collect();
-        let pane = Pane::new(&files[open].path, Arc::clone(&files[open].text), form);
+        let pane = Pane::new(&files[open].path, Arc::clone(&files[open].text), view_mode);
         Self { files, open, pane, matches: 0 }
     }
 
@@ -51,20 +51,20 @@ impl FileSet {
         Arc::clone(&self.files[self.open].text)
     }
 
-    pub fn open(&mut self, file: usize, form: Form) {
+    pub fn open(&mut self, file: usize, view_mode: ViewMode) {
         if file == self.open || file >= self.files.len() {
             return;
         }
         self.files[self.open].offset = self.pane.offset();
         self.open = file;
         let area = self.pane.area();
-        self.pane = Pane::new(self.path(), self.text(), form);
+        self.pane = Pane::new(self.path(), self.text(), view_mode);
         self.pane.fit(area);
         self.pane.jump(self.files[file].offset);
     }
 
-    pub fn show_as(&mut self, form: Form) {
-        self.pane.show(Prepared::new(self.path(), self.text(), form));
+    pub fn show_as(&mut self, view_mode: ViewMode) {
+        self.pane.show(Rendering::new(self.path(), self.text(), view_mode));
     }
 
     pub fn count_matches(&mut self, search: Option<&Search>) {

@@ -24,7 +24,7 @@ pub use view::{Annotations, Citation};
 use crate::reviewer::{BySide, FilePosition, Pair, Side, Within};
 use crate::terminal::pane::Pane;
 use crate::terminal::picker::Picker;
-use crate::terminal::text::{Form, Search};
+use crate::terminal::text::{Search, ViewMode};
 use crate::terminal::text_box::TextBox;
 
 /// Something to tell the person who is reading.
@@ -33,7 +33,7 @@ pub type Message = &'static str;
 /// How someone likes to read, which outlasts a pair.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Preferences {
-    form: Form,
+    view_mode: ViewMode,
     is_zoomed: bool,
     scrolls_together: bool,
 }
@@ -62,10 +62,10 @@ impl Reader {
         let beside = counterpart(&pair.sides.left[0], &pair.sides.right).unwrap_or(0);
         Self {
             sides: BySide {
-                left: FileSet::new(&pair.sides.left, 0, preferences.form),
-                right: FileSet::new(&pair.sides.right, beside, preferences.form),
+                left: FileSet::new(&pair.sides.left, 0, preferences.view_mode),
+                right: FileSet::new(&pair.sides.right, beside, preferences.view_mode),
             },
-            task: FileSet::new(&pair.task, 0, preferences.form),
+            task: FileSet::new(&pair.task, 0, preferences.view_mode),
             side: Side::Left,
             is_on_task: false,
             preferences,
@@ -141,17 +141,17 @@ impl Reader {
             return None;
         }
         let opened = pair.files(within).get(file)?;
-        let form = self.preferences.form;
+        let view_mode = self.preferences.view_mode;
         let Some(side) = within.side() else {
-            self.task.open(file, form);
+            self.task.open(file, view_mode);
             return None;
         };
         let was_comparing = self.is_comparing();
         self.stop_comparing();
-        self.sides[side].open(file, form);
+        self.sides[side].open(file, view_mode);
         let beside = counterpart(opened, &pair.sides[side.other()]);
         if let Some(beside) = beside {
-            self.sides[side.other()].open(beside, form);
+            self.sides[side.other()].open(beside, view_mode);
         }
         if was_comparing {
             self.compare();

@@ -9,7 +9,7 @@ use crate::terminal::keys::Keymap;
 use crate::terminal::movement::Move;
 use crate::terminal::picker::Picker;
 use crate::terminal::pointer::{Gesture, Pointer};
-use crate::terminal::text::Form;
+use crate::terminal::text::ViewMode;
 use crate::terminal::text_box::TextBox;
 
 impl Reader {
@@ -138,14 +138,14 @@ impl Reader {
     }
 
     fn toggle_raw(&mut self) {
-        let form = match self.preferences.form {
-            Form::Raw => Form::Rendered,
-            Form::Rendered => Form::Raw,
+        let view_mode = match self.preferences.view_mode {
+            ViewMode::Raw => ViewMode::Rendered,
+            ViewMode::Rendered => ViewMode::Raw,
         };
-        self.preferences.form = form;
+        self.preferences.view_mode = view_mode;
         self.stop_comparing();
         for files in self.all_file_sets() {
-            files.show_as(form);
+            files.show_as(view_mode);
         }
     }
 

@@ -14,7 +14,7 @@ use super::{Prompt, Reader, all_files};
 use crate::base::words::{clip, count};
 use crate::reviewer::{Pair, Within};
 use crate::terminal::pane::Marks;
-use crate::terminal::text::Form;
+use crate::terminal::text::ViewMode;
 use crate::terminal::theme::{FAINT, PLAIN, SELECTED, STRONG};
 use crate::terminal::widgets::{clipped, draw_bar, draw_lines, frame, line, span, title_case};
 
@@ -106,7 +106,7 @@ impl Reader {
             notes.push("diff: [ ] jump".to_owned());
         } else if matches!(self.comparison, Comparison::Working(_)) {
             notes.push("comparing".to_owned());
-        } else if self.preferences.form == Form::Raw {
+        } else if self.preferences.view_mode == ViewMode::Raw {
             notes.push("raw".to_owned());
         }
         if self.preferences.scrolls_together {

@@ -1,7 +1,7 @@
 //! How a byte of the source looks.
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Ink {
+pub struct TextStyle {
     pub role: Role,
     pub bold: bool,
     pub italic: bool,
@@ -32,7 +32,7 @@ pub enum Role {
     Different,
 }
 
-impl From<Role> for Ink {
+impl From<Role> for TextStyle {
     fn from(role: Role) -> Self {
         Self { role, ..Self::default() }
     }
