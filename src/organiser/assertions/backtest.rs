@@ -40,6 +40,10 @@ impl Tally {
         self.total += 1;
     }
 
+    fn rate(self) -> Option<f64> {
+        (self.total > 0).then(|| self.passed as f64 / self.total as f64)
+    }
+
     /// Whether a smaller share passed. Nothing is below or above an empty tally.
     pub fn is_below(self, other: Self) -> bool {
         self.passed * other.total < other.passed * self.total
@@ -80,6 +84,12 @@ pub enum Reading {
     Separates,
     #[strum(to_string = "favours the baseline")]
     FavoursBaseline,
+    #[strum(to_string = "leans to the treatment; too few runs")]
+    LeansToTreatment,
+    #[strum(to_string = "leans to the baseline; too few runs")]
+    LeansToBaseline,
+    #[strum(to_string = "both arms fail it, so it is work to do")]
+    BothFail,
     #[strum(to_string = "tells nothing about the arms")]
     TellsNothing,
     #[strum(to_string = "too few runs to tell")]
@@ -91,35 +101,44 @@ impl Score {
 
     /// The treatment's pass rate less the baseline's.
     pub fn gap(self) -> Option<f64> {
-        let rates = self.0.map(|tally| tally.passed as f64 / tally.total as f64);
-        Some(rates.treatment - rates.baseline).filter(|gap| gap.is_finite())
+        Some(self.0.treatment.rate()? - self.0.baseline.rate()?)
     }
 
     pub fn reading(self) -> Reading {
         let ByArm { treatment, baseline } = self.0;
         if treatment.total.min(baseline.total) < Self::FEWEST_RUNS {
-            Reading::TooFew
-        } else if is_clearly_ahead(treatment, baseline) {
-            Reading::Separates
-        } else if is_clearly_ahead(baseline, treatment) {
-            Reading::FavoursBaseline
-        } else {
-            Reading::TellsNothing
+            return Reading::TooFew;
+        }
+        match (lead(treatment, baseline), lead(baseline, treatment)) {
+            (Some(Lead::BeyondChance), _) => Reading::Separates,
+            (_, Some(Lead::BeyondChance)) => Reading::FavoursBaseline,
+            (Some(Lead::WithinChance), _) => Reading::LeansToTreatment,
+            (_, Some(Lead::WithinChance)) => Reading::LeansToBaseline,
+            (None, None) if treatment.passed + baseline.passed == 0 => Reading::BothFail,
+            (None, None) => Reading::TellsNothing,
         }
     }
 }
 
-/// Ten points ahead, and Fisher's one-sided test at 5%, which three runs to none just meets.
-fn is_clearly_ahead(leader: Tally, other: Tally) -> bool {
+enum Lead {
+    /// Fisher's one-sided test is met at 5%, which three runs to none just does.
+    BeyondChance,
+    WithinChance,
+}
+
+/// A tally leads another when its pass rate is at least ten points higher.
+fn lead(leader: Tally, other: Tally) -> Option<Lead> {
     const ROUNDING: f64 = 1e-9;
-    let rate = |tally: Tally| tally.passed as f64 / tally.total as f64;
-    let luck = Hypergeometric::new(
+    if leader.rate()? - other.rate()? < 0.1 - ROUNDING {
+        return None;
+    }
+    let passes_by_chance = Hypergeometric::new(
         (leader.total + other.total) as u64,
         (leader.passed + other.passed) as u64,
         leader.total as u64,
     );
-    rate(leader) - rate(other) >= 0.1 - ROUNDING
-        && luck.is_ok_and(|luck| luck.sf(leader.passed as u64 - 1) <= 0.05 + ROUNDING)
+    let p_value = passes_by_chance.ok()?.sf(leader.passed as u64 - 1);
+    Some(if p_value <= 0.05 + ROUNDING { Lead::BeyondChance } else { Lead::WithinChance })
 }
 
 #[cfg(test)]
@@ -135,8 +154,11 @@ mod tests {
     #[test]
     fn only_a_gap_that_chance_does_not_explain_tells_the_arms_apart() {
         assert_eq!(reading((3, 3), (0, 3)), Reading::Separates);
-        assert_eq!(reading((3, 3), (1, 3)), Reading::TellsNothing);
-        assert_eq!(reading((0, 3), (0, 3)), Reading::TellsNothing);
+        assert_eq!(reading((3, 3), (1, 3)), Reading::LeansToTreatment);
+        assert_eq!(reading((6, 6), (2, 5)).to_string(), "leans to the treatment; too few runs");
+        assert_eq!(reading((1, 4), (3, 4)), Reading::LeansToBaseline);
+        assert_eq!(reading((0, 3), (0, 3)), Reading::BothFail);
+        assert_eq!(reading((3, 3), (3, 3)), Reading::TellsNothing);
         assert_eq!(reading((18, 40), (31, 37)), Reading::FavoursBaseline);
         assert_eq!(reading((2, 2), (0, 9)), Reading::TooFew);
         assert_eq!(reading((9000, 10000), (2000, 10000)), Reading::Separates);

@@ -2,10 +2,21 @@
 
 mod assertion;
 mod backtest;
+#[allow(dead_code)]
+mod deadline;
 mod dialect;
+mod engine;
+mod file_filter;
 mod pattern;
+#[allow(dead_code)]
+mod ruling;
+#[allow(dead_code)]
+mod script;
 
 pub use assertion::{Assertion, AssertionId, Cases, Saved};
 pub use backtest::{FITTED, Reading, Score, Tally, decide};
+pub use deadline::Deadline;
 pub use dialect::{Boundary, spell_out};
 pub use pattern::{Hit, Kind, Pattern, PatternError};
+#[allow(unused_imports)]
+pub use script::Script;

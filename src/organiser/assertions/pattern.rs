@@ -2,18 +2,27 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::time::Duration;
 
-use globset::{GlobBuilder, GlobMatcher};
-use itertools::Either;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{Boundary, spell_out};
+use super::deadline::Deadline;
+use super::engine::{Engine, TooSlow};
+use super::file_filter::{FileFilter, NotAGlob};
 use crate::base::document::Document;
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Display, EnumString, IntoStaticStr,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -30,22 +39,32 @@ impl Kind {
         matches!(self, Self::NotContains | Self::NotRegex)
     }
 
+    pub fn passes(self, has_match: bool) -> bool {
+        if self.is_negated() { !has_match } else { has_match }
+    }
+
     pub fn is_regex(self) -> bool {
         matches!(self, Self::Regex | Self::NotRegex)
     }
 }
 
-/// Known to compile. Literals are case-sensitive; a regex is in the `regex` crate's
-/// dialect, with look-around and back-references.
-#[derive(Debug, Clone, Serialize)]
+/// A pattern that is known to compile. Literals are case-sensitive; a regex is in the `regex`
+/// crate's dialect, with look-around and back-references.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(into = "Written", try_from = "Written")]
 pub struct Pattern {
     kind: Kind,
     value: String,
-    files: Option<String>,
-    #[serde(skip)]
+    files: FileFilter,
     engine: Engine,
-    #[serde(skip)]
-    glob: Option<GlobMatcher>,
+}
+
+/// A pattern as JSON has it.
+#[derive(Serialize, Deserialize)]
+struct Written {
+    kind: Kind,
+    value: String,
+    files: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -54,39 +73,36 @@ pub enum PatternError {
     Empty,
     #[error("this is not a regular expression: {0}")]
     Regex(String),
-    #[error("the file filter is not a glob: {0}")]
-    Glob(String),
-    #[error("the pattern is too slow and was stopped; avoid look-around and nested repeats")]
+    #[error(transparent)]
+    Glob(#[from] NotAGlob),
+    #[error(
+        "the pattern is too slow and was stopped; begin it with ^ if it looks ahead, and avoid \
+         nested repeats"
+    )]
     TooSlow,
 }
 
-/// A match: the file's place in its run, and the bytes.
+/// One match of a pattern in a run.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hit {
+    /// An index into the run's files.
     pub file: usize,
     pub range: Range<usize>,
 }
 
 impl Pattern {
-    /// How long a command lets a pattern run.
-    pub const PATIENCE: Duration = Duration::from_secs(10);
+    pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(10);
 
-    /// `files` is a glob. Without a `/` it is matched against a file's name, in any folder.
     pub fn new(kind: Kind, value: &str, files: Option<&str>) -> Result<Self, PatternError> {
         if value.is_empty() {
             return Err(PatternError::Empty);
         }
-        let source = match kind.is_regex() {
-            true => value.to_owned(),
-            false => regex::escape(value),
-        };
-        let files = files.map(str::trim).filter(|glob| !glob.is_empty());
+        let source = if kind.is_regex() { value.to_owned() } else { regex::escape(value) };
         Ok(Self {
             kind,
             value: value.to_owned(),
-            files: files.map(str::to_owned),
-            engine: Engine::new(&source)?,
-            glob: files.map(compile_glob).transpose()?,
+            engine: Engine::new(&source).map_err(PatternError::Regex)?,
+            files: FileFilter::new(files)?,
         })
     }
 
@@ -99,80 +115,55 @@ impl Pattern {
     }
 
     pub fn files(&self) -> Option<&str> {
-        self.files.as_deref()
+        self.files.glob()
     }
 
-    /// Whether the pattern looks into this file.
+    /// Whether the pattern looks into this file. Of a page or a notebook it reads the source, as
+    /// an eval's harness would, and not the text extracted from it.
     pub fn reads(&self, file: &Document) -> bool {
-        let chosen = |glob: &GlobMatcher| glob.is_match(&file.path);
-        file.text().is_some() && self.glob.as_ref().is_none_or(chosen)
+        file.text().is_some() && file.source_path().is_none() && self.files.includes(&file.path)
     }
 
     /// Every match, in the order of the files.
     pub fn hits<'a>(
         &'a self,
         files: &'a [Document],
+        deadline: &'a Deadline,
     ) -> impl Iterator<Item = Result<Hit, PatternError>> + 'a {
         let read = files.iter().enumerate().filter(|(_, file)| self.reads(file));
         read.flat_map(|(file, document)| {
-            let ranges = self.engine.find(document.text().unwrap_or_default());
-            ranges.map(move |range| range.map(|range| Hit { file, range }))
+            let matches = self.engine.find_all(document.text().unwrap_or_default(), deadline);
+            matches.map(move |found| match found {
+                Ok(range) => Ok(Hit { file, range }),
+                Err(TooSlow) => Err(PatternError::TooSlow),
+            })
         })
     }
 
-    /// A `not-` pattern passes when no file matches, the others when any does.
+    /// A `not-` pattern passes when no file matches, and the others when any does.
     pub fn passes(&self, files: &[Document]) -> Result<bool, PatternError> {
-        let matched = self.hits(files).next().transpose()?.is_some();
-        Ok(matched != self.kind.is_negated())
+        self.passes_by(files, &Deadline::from_now())
+    }
+
+    /// As [`Self::passes`], for many runs that share one deadline.
+    pub fn passes_by(&self, files: &[Document], deadline: &Deadline) -> Result<bool, PatternError> {
+        let first_hit = self.hits(files, deadline).next().transpose()?;
+        Ok(self.kind.passes(first_hit.is_some()))
     }
 }
 
-fn compile_glob(glob: &str) -> Result<GlobMatcher, PatternError> {
-    let anchored = match glob.contains('/') {
-        true => glob.trim_start_matches("./").to_owned(),
-        false => format!("**/{glob}"),
-    };
-    let built = GlobBuilder::new(&anchored).literal_separator(true).build();
-    built
-        .map(|glob| glob.compile_matcher())
-        .map_err(|error| PatternError::Glob(error.kind().to_string()))
-}
-
-#[derive(Debug, Clone)]
-enum Engine {
-    Linear(regex::Regex),
-    /// Far slower, so only for look-around and back-references.
-    Backtracking(fancy_regex::Regex),
-}
-
-impl Engine {
-    fn new(source: &str) -> Result<Self, PatternError> {
-        let refusal = match regex::Regex::new(&spell_out(source, Boundary::AsciiFlag)) {
-            Ok(regex) => return Ok(Self::Linear(regex)),
-            Err(error) => error.to_string(),
-        };
-        let reason = match fancy_regex::Regex::new(&spell_out(source, Boundary::LookAround)) {
-            Ok(regex) => return Ok(Self::Backtracking(regex)),
-            Err(error) if refusal.contains("not supported") => error.to_string(),
-            // The lines before the last only draw an arrow under the pattern.
-            Err(_) => refusal.lines().last().unwrap_or_default().to_owned(),
-        };
-        let reason = reason.trim_start_matches("error: ");
-        Err(PatternError::Regex(reason.to_owned()))
+impl From<Pattern> for Written {
+    fn from(pattern: Pattern) -> Self {
+        let files = pattern.files().map(str::to_owned);
+        Self { kind: pattern.kind, value: pattern.value, files }
     }
+}
 
-    fn find<'a>(
-        &'a self,
-        text: &'a str,
-    ) -> impl Iterator<Item = Result<Range<usize>, PatternError>> + 'a {
-        match self {
-            Self::Linear(regex) => Either::Left(regex.find_iter(text).map(|hit| Ok(hit.range()))),
-            Self::Backtracking(regex) => Either::Right(
-                regex
-                    .find_iter(text)
-                    .map(|hit| hit.map(|hit| hit.range()).map_err(|_| PatternError::TooSlow)),
-            ),
-        }
+impl TryFrom<Written> for Pattern {
+    type Error = PatternError;
+
+    fn try_from(written: Written) -> Result<Self, PatternError> {
+        Self::new(written.kind, &written.value, written.files.as_deref())
     }
 }
 
@@ -187,7 +178,7 @@ impl Eq for Pattern {}
 impl fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} `{}`", self.kind, self.value)?;
-        match &self.files {
+        match self.files() {
             Some(glob) => write!(formatter, " in {glob}"),
             None => Ok(()),
         }
@@ -242,6 +233,26 @@ mod tests {
         assert!(message("[z-a]", None).contains("range"));
         assert!(message("a", Some("[")).contains("glob"));
         assert_eq!(message("", None), "the pattern is empty");
+    }
+
+    #[test]
+    fn look_behind_works_on_a_long_text() {
+        let pattern = Pattern::new(Kind::Regex, "(?<!no )timeout", None).unwrap();
+        let long = "a line with no timeout, and many more words in all\n".repeat(24_000);
+        assert_eq!(pattern.passes(&[Document::new("a.txt", &long)]), Ok(false));
+        assert_eq!(pattern.passes(&[Document::new("a.txt", long + "timeout")]), Ok(true));
+    }
+
+    #[test]
+    fn a_slow_search_can_be_stopped() {
+        let pattern = Pattern::new(Kind::Regex, "(?s)(?=.*timeout)(?=.*retry)", None).unwrap();
+        let files = [Document::new("a.txt", "word ".repeat(200_000))];
+        let deadline = Deadline::from_now();
+        std::thread::scope(|scope| {
+            let search = scope.spawn(|| pattern.passes_by(&files, &deadline));
+            deadline.cancel();
+            assert_eq!(search.join().unwrap(), Err(PatternError::TooSlow));
+        });
     }
 
     #[test]

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::editor_view::Areas;
 use super::keys::{self, Action, EditorAction, Field};
-use crate::organiser::assertions::{Assertion, Cases, Hit, Kind, Pattern, PatternError};
+use crate::organiser::assertions::{Assertion, Cases, Deadline, Hit, Kind, Pattern, PatternError};
 use crate::organiser::findings::{BackTest, StoredRuns};
 use crate::organiser::results::Results;
 use crate::organiser::study::{CaseNumber, RunNumber};
@@ -118,8 +118,8 @@ impl<'a> Editor<'a> {
     }
 
     pub fn hits_in(&self, run: RunNumber) -> Vec<Hit> {
-        let hits =
-            self.pattern().into_iter().flat_map(|pattern| pattern.hits(self.runs.files(run)));
+        let (files, deadline) = (self.runs.files(run), Deadline::from_now());
+        let hits = self.pattern().into_iter().flat_map(|pattern| pattern.hits(files, &deadline));
         hits.map_while(Result::ok).take(MOST_HITS).collect()
     }
 

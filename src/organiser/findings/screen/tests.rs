@@ -67,7 +67,7 @@ fn the_back_test_follows_each_key_and_a_bad_pattern_is_not_saved() {
         .press("a")
         .shows("treatment 4/4, baseline 0/4: separates the arms")
         .shows("it fails 4 of 4");
-    script.press("p⌫").shows("treatment 1/4, baseline 0/4: tells nothing");
+    script.press("p⌫").shows("treatment 1/4, baseline 0/4: leans to the treatment");
     script.press("(\ntt").shows("unclosed group").press("\n").shows("Not done");
     script.press("p⌫:\na\n").shows("Saved as assertion 1");
     assert_eq!(results.key.assertions().unwrap()[0].assertion.cases, Cases::All);
