@@ -2,10 +2,10 @@
 //!
 //! Only the commands are public, so no other part of the program can name an arm or open the key.
 
-mod assertions;
 mod blinding;
 pub mod commands;
 mod findings;
+mod grading;
 mod judge;
 mod key;
 mod report;

@@ -2,9 +2,9 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::base::words::count;
-use crate::organiser::assertions::Assertion;
 use crate::organiser::findings::screen::Findings;
 use crate::organiser::findings::{Board, Digest, StoredRuns};
+use crate::organiser::grading::Assertion;
 use crate::organiser::results::Results;
 use crate::reviewer::commands::AnySession;
 use crate::terminal;

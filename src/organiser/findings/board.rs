@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use super::{Finding, Outcome, group};
-use crate::organiser::assertions::{Assertion, AssertionId, Saved};
+use crate::organiser::grading::{Assertion, AssertionId, Saved};
 use crate::organiser::results::Results;
 
 /// Every change is committed before it shows here.

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use stored_runs::{BackTest, StoredRuns};
 pub use tested::{Tested, test_all};
 
-use crate::organiser::assertions::AssertionId;
+use crate::organiser::grading::AssertionId;
 use crate::organiser::results::{Flaw, Results};
 use crate::organiser::study::{Arm, ByArm, RunNumber};
 

@@ -10,8 +10,8 @@ use serde::Serialize;
 use super::StoredRuns;
 use crate::base::document::Document;
 use crate::base::progress::Progress;
-use crate::organiser::assertions::{Assertion, AssertionId, Cases, Pattern, Score, decide};
 use crate::organiser::blinding::delivered;
+use crate::organiser::grading::{Assertion, AssertionId, Cases, Pattern, Score, decide};
 use crate::organiser::judge::{self, Question, Runner};
 use crate::organiser::key::Key;
 use crate::organiser::results::Results;
@@ -87,7 +87,7 @@ pub fn recheck(
     // Then and now are over the same cases, unless the two have none in common.
     let tested = new.iter().filter(|run| run.arm == Arm::Treatment);
     let shared: HashSet<_> = tested.filter_map(|run| run.case).collect();
-    let check = |saved: crate::organiser::assertions::Saved| {
+    let check = |saved: crate::organiser::grading::Saved| {
         let assertion = &saved.assertion;
         let applies = |run: &&Run| match run.case.filter(|case| shared.contains(case)) {
             Some(case) => assertion.cases.include(index.case(case).id()),

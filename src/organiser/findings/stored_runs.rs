@@ -10,7 +10,7 @@ use super::draft::{Cited, Evidence, Excerpt};
 use super::{Fault, Finding};
 use crate::base::document::Document;
 use crate::base::words::{clip, count, list};
-use crate::organiser::assertions::{Assertion, Pattern, PatternError, Saved, Score, decide};
+use crate::organiser::grading::{Assertion, Pattern, PatternError, Saved, Score, decide};
 use crate::organiser::key::Marker;
 use crate::organiser::results::Results;
 use crate::organiser::study::RunNumber;

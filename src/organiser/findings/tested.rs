@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{BackTest, StoredRuns};
-use crate::organiser::assertions::{Reading, Saved, Score, Tally};
+use crate::organiser::grading::{Reading, Saved, Score, Tally};
 use crate::organiser::results::Results;
 use crate::organiser::study::ByArm;
 

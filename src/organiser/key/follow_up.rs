@@ -11,7 +11,7 @@ use strum::{Display, EnumString};
 
 use super::{Event, Key};
 use crate::base::db::{self, Json};
-use crate::organiser::assertions::{Assertion, AssertionId, Pattern, Saved};
+use crate::organiser::grading::{Assertion, AssertionId, Pattern, Saved};
 use crate::organiser::study::{CaseNumber, RunNumber};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -21,7 +21,7 @@ pub use writer::Writer;
 
 use crate::base::db::{self, Code, Database, Format, stored_as_text};
 use crate::base::document::Document;
-use crate::organiser::assertions::Kind;
+use crate::organiser::grading::Kind;
 use crate::organiser::study::{
     Arm, ByArm, CaseFacts, CaseNumber, Cost, Cuts, LeftOut, RunFacts, RunNumber, Warning, Withheld,
 };

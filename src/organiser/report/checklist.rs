@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::organiser::assertions::Score;
+use crate::organiser::grading::Score;
 use crate::organiser::results::Results;
 use crate::organiser::stats::{Answer, Confusion, Item, Rate, Scores, Threshold, Vote};
 use crate::organiser::study::{Arm, ByArm};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::organiser::assertions::{Reading, Score};
+use crate::organiser::grading::{Reading, Score};
 use crate::organiser::key::RunRef;
 use crate::organiser::results::Results;
 use crate::organiser::stats::{Difference, Lean, Rate, mean};

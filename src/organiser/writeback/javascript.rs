@@ -5,7 +5,7 @@ use fancy_regex::{Assertion, Expr, LookAround};
 use itertools::Itertools;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use crate::organiser::assertions::{Boundary, Pattern, spell_out};
+use crate::organiser::grading::{Boundary, Pattern, spell_out};
 
 /// The result holds no `{{`, `{%` or `{#`, and does not begin with `file:` or `package:`.
 pub fn regex(pattern: &Pattern) -> Result<String> {
@@ -182,7 +182,7 @@ fn literal(character: char) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::organiser::assertions::Kind;
+    use crate::organiser::grading::Kind;
 
     fn translated(kind: Kind, value: &str) -> Result<String> {
         regex(&Pattern::new(kind, value, None).unwrap())

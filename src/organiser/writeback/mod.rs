@@ -20,7 +20,7 @@ use itertools::Itertools;
 pub use matching::Mapping;
 use matching::{Listed, Matcher};
 
-use crate::organiser::assertions::{Assertion, AssertionId, Saved};
+use crate::organiser::grading::{Assertion, AssertionId, Saved};
 use crate::organiser::results::Results;
 use crate::organiser::study::{CaseFacts, CaseNumber};
 

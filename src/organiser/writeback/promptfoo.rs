@@ -10,7 +10,7 @@ use yaml_edit::{YamlFile, YamlNode};
 use super::yaml::{Splicer, parse};
 use super::{Addition, Edit, Listed, Plan, Target, javascript};
 use crate::base::input::cell_text;
-use crate::organiser::assertions::Assertion;
+use crate::organiser::grading::Assertion;
 use crate::organiser::sources::fields::{entries, items};
 use crate::organiser::sources::{assertion_wording, prompt_of_vars};
 

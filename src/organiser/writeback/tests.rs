@@ -3,7 +3,7 @@ use std::fs;
 use tempfile::TempDir;
 
 use super::*;
-use crate::organiser::assertions::{Cases, Kind, Pattern};
+use crate::organiser::grading::{Cases, Kind, Pattern};
 
 fn assertion(wording: &str, pattern: Option<(Kind, &str, Option<&str>)>) -> Assertion {
     Assertion {

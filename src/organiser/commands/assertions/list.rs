@@ -1,8 +1,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use crate::organiser::assertions::FITTED;
 use crate::organiser::findings::{Tested, test_all};
+use crate::organiser::grading::FITTED;
 use crate::organiser::results::Results;
 use crate::reviewer::commands::AnySession;
 use crate::terminal::console;

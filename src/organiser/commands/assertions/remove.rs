@@ -2,7 +2,7 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use crate::base::words::list;
-use crate::organiser::assertions::AssertionId;
+use crate::organiser::grading::AssertionId;
 use crate::organiser::session::Session;
 use crate::reviewer::commands::NamedSession;
 use crate::terminal::console;

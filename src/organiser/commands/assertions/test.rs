@@ -3,9 +3,9 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use crate::organiser::assertions::FITTED;
 use crate::organiser::commands::call_limits::CallLimits;
 use crate::organiser::findings::{BackTest, StoredRuns, Tested};
+use crate::organiser::grading::FITTED;
 use crate::organiser::judge::{self, ModelCommand, Question};
 use crate::organiser::key::Marker;
 use crate::organiser::results::Results;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::base::words::list;
-use crate::organiser::assertions::AssertionId;
+use crate::organiser::grading::AssertionId;
 use crate::organiser::results::Results;
 use crate::organiser::writeback::{Mapping, Plan};
 use crate::reviewer::commands::NamedSession;

@@ -16,7 +16,7 @@ use pieces::{Piece, Sort};
 
 use super::Fault;
 use crate::base::document::Document;
-use crate::organiser::assertions::{Kind, Pattern};
+use crate::organiser::grading::{Kind, Pattern};
 
 /// What the reviewers said, and the runs to hold it against.
 pub struct Evidence<'a> {

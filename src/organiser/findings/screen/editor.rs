@@ -10,8 +10,8 @@ use itertools::Itertools;
 
 use super::editor_view::Areas;
 use super::keys::{self, Action, EditorAction, Field};
-use crate::organiser::assertions::{Assertion, Cases, Deadline, Hit, Kind, Pattern, PatternError};
 use crate::organiser::findings::{BackTest, StoredRuns};
+use crate::organiser::grading::{Assertion, Cases, Deadline, Hit, Kind, Pattern, PatternError};
 use crate::organiser::results::Results;
 use crate::organiser::study::{CaseNumber, RunNumber};
 use crate::terminal::bindings::{Dialog, MOVING, TYPING};

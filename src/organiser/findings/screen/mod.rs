@@ -22,8 +22,8 @@ use ratatui::layout::Rect;
 
 use crate::base::db::explain;
 use crate::base::words::list;
-use crate::organiser::assertions::Assertion;
 use crate::organiser::findings::{Board, Finding, StoredRuns};
+use crate::organiser::grading::Assertion;
 use crate::organiser::key::Marker;
 use crate::organiser::results::{Flaw, Results};
 use crate::organiser::writeback::Plan;

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::*;
-use crate::organiser::assertions::Cases;
+use crate::organiser::grading::Cases;
 use crate::organiser::session::{Session, Unfinished, demo};
 use crate::terminal::testing::{SIZES, Script, check_key_table};
 
@@ -87,11 +87,7 @@ fn wording_alone_is_marked_by_hand_and_can_replace_an_assertion() {
     let cases = std::fs::read_to_string(results.index.study.cases_file.as_ref().unwrap()).unwrap();
     assert!(cases.contains("sorted(set(names))") && !cases.contains("Returns a list"));
     assert_eq!(
-        results
-            .key
-            .marks(crate::organiser::assertions::AssertionId(1), Marker::User)
-            .unwrap()
-            .len(),
+        results.key.marks(crate::organiser::grading::AssertionId(1), Marker::User).unwrap().len(),
         2
     );
 }

@@ -227,7 +227,7 @@ impl Report {
         });
         section.list(20, entries);
         if !self.assertions.is_empty() {
-            section.say(crate::organiser::assertions::FITTED);
+            section.say(crate::organiser::grading::FITTED);
         }
         section
     }

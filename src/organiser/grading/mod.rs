@@ -1,7 +1,6 @@
 //! Statements that a run passes or fails, and how the stored runs do on them.
 
 mod assertion;
-mod backtest;
 #[allow(dead_code)]
 mod deadline;
 mod dialect;
@@ -10,13 +9,14 @@ mod file_filter;
 mod pattern;
 #[allow(dead_code)]
 mod ruling;
+mod score;
 #[allow(dead_code)]
 mod script;
 
 pub use assertion::{Assertion, AssertionId, Cases, Saved};
-pub use backtest::{FITTED, Reading, Score, Tally, decide};
 pub use deadline::Deadline;
 pub use dialect::{Boundary, spell_out};
 pub use pattern::{Hit, Kind, Pattern, PatternError};
+pub use score::{FITTED, Reading, Score, Tally, decide};
 #[allow(unused_imports)]
 pub use script::Script;

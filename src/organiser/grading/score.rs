@@ -144,7 +144,7 @@ fn lead(leader: Tally, other: Tally) -> Option<Lead> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::organiser::assertions::Kind;
+    use crate::organiser::grading::Kind;
 
     fn reading(treatment: (usize, usize), baseline: (usize, usize)) -> Reading {
         let arms = ByArm { treatment, baseline };
