@@ -2,9 +2,9 @@
 //!
 //! Only the commands are public, so no other part of the program can name an arm or open the key.
 
+mod assertions;
 mod blinding;
 pub mod commands;
-mod findings;
 mod grading;
 mod judge;
 mod key;
@@ -14,4 +14,3 @@ mod session;
 mod sources;
 mod stats;
 mod study;
-mod writeback;

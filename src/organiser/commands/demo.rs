@@ -3,12 +3,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::base::words::list;
-use crate::organiser::findings::screen::Findings;
-use crate::organiser::findings::{Board, StoredRuns};
+use crate::organiser::assertions::screen::Findings;
+use crate::organiser::assertions::writeback::Plan;
+use crate::organiser::assertions::{Board, StoredRuns};
 use crate::organiser::results::Results;
 use crate::organiser::session::Unfinished;
 use crate::organiser::session::demo::{self, NOTICE, USER};
-use crate::organiser::writeback::Plan;
 use crate::reviewer::screen::Review;
 use crate::reviewer::{Location, ReviewState, SESSIONS_FOLDER};
 use crate::terminal::{self, Ending, console};

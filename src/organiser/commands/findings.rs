@@ -2,8 +2,8 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::base::words::count;
-use crate::organiser::findings::screen::Findings;
-use crate::organiser::findings::{Board, Digest, StoredRuns};
+use crate::organiser::assertions::screen::Findings;
+use crate::organiser::assertions::{Board, Digest, StoredRuns};
 use crate::organiser::grading::Assertion;
 use crate::organiser::results::Results;
 use crate::reviewer::commands::AnySession;

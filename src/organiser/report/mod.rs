@@ -25,7 +25,7 @@ use preference::{CaseResult, Faults, Preference, Skips};
 use serde::Serialize;
 pub use view::html;
 
-use crate::organiser::findings::{Board, Digest, Tested, test_all};
+use crate::organiser::assertions::{Board, Digest, Tested, test_all};
 use crate::organiser::results::{Results, SetAside};
 use crate::organiser::stats::{
     Agreement, Blind, LengthEffect, Position, Rate, Sample, Threshold, Vote,

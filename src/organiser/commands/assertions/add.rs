@@ -2,7 +2,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use crate::base::exit::Usage;
-use crate::organiser::findings::{BackTest, StoredRuns, Tested};
+use crate::organiser::assertions::{BackTest, StoredRuns, Tested};
 use crate::organiser::grading::{Assertion, Cases, FITTED, Kind, Pattern, Saved};
 
 use crate::organiser::results::Results;

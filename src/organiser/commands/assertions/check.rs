@@ -3,9 +3,9 @@ use itertools::Itertools;
 
 use crate::base::exit::NotMet;
 use crate::base::words::count;
+use crate::organiser::assertions::{Recheck, recheck};
 use crate::organiser::commands::call_limits::CallLimits;
 use crate::organiser::commands::source_args::SourceArgs;
-use crate::organiser::findings::{Recheck, recheck};
 use crate::organiser::judge::ModelCommand;
 use crate::organiser::results::Results;
 use crate::organiser::sources::{self, Request};

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use crate::organiser::findings::{Tested, test_all};
+use crate::organiser::assertions::{Tested, test_all};
 use crate::organiser::grading::FITTED;
 use crate::organiser::results::Results;
 use crate::reviewer::commands::AnySession;

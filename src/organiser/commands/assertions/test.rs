@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
+use crate::organiser::assertions::{BackTest, StoredRuns, Tested};
 use crate::organiser::commands::call_limits::CallLimits;
-use crate::organiser::findings::{BackTest, StoredRuns, Tested};
 use crate::organiser::grading::FITTED;
 use crate::organiser::judge::{self, ModelCommand, Question};
 use crate::organiser::key::Marker;

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::base::words::list;
+use crate::organiser::assertions::writeback::{Mapping, Plan};
 use crate::organiser::grading::AssertionId;
 use crate::organiser::results::Results;
-use crate::organiser::writeback::{Mapping, Plan};
 use crate::reviewer::commands::NamedSession;
 use crate::terminal::console;
 

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::editor::{Editor, Focus, MOST_HITS};
 use super::keys::Field;
 use crate::base::words::{clip, count};
-use crate::organiser::findings::BackTest;
+use crate::organiser::assertions::BackTest;
 use crate::organiser::grading::{Cases, FITTED, Score, Tally};
 use crate::organiser::study::{CaseNumber, RunNumber};
 use crate::terminal::pane::Marks;

@@ -22,11 +22,11 @@ use ratatui::layout::Rect;
 
 use crate::base::db::explain;
 use crate::base::words::list;
-use crate::organiser::findings::{Board, Finding, StoredRuns};
+use crate::organiser::assertions::writeback::Plan;
+use crate::organiser::assertions::{Board, Finding, StoredRuns};
 use crate::organiser::grading::Assertion;
 use crate::organiser::key::Marker;
 use crate::organiser::results::{Flaw, Results};
-use crate::organiser::writeback::Plan;
 use crate::terminal::bindings::{Dialog, LIST, MOVING, PAGE};
 use crate::terminal::keys::Keymap;
 use crate::terminal::movement::Move;

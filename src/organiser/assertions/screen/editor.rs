@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::editor_view::Areas;
 use super::keys::{self, Action, EditorAction, Field};
-use crate::organiser::findings::{BackTest, StoredRuns};
+use crate::organiser::assertions::{BackTest, StoredRuns};
 use crate::organiser::grading::{Assertion, Cases, Deadline, Hit, Kind, Pattern, PatternError};
 use crate::organiser::results::Results;
 use crate::organiser::study::{CaseNumber, RunNumber};

@@ -7,6 +7,7 @@ mod recheck;
 pub mod screen;
 mod stored_runs;
 mod tested;
+pub mod writeback;
 
 use std::collections::BTreeSet;
 

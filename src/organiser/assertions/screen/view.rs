@@ -7,7 +7,7 @@ use ratatui::text::Line;
 
 use super::{Findings, Mode};
 use crate::base::words::{clip, count, list};
-use crate::organiser::findings::Digest;
+use crate::organiser::assertions::Digest;
 use crate::terminal::pane::Marks;
 use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
 use crate::terminal::widgets::{

@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode::{Enter, Esc, Left, Right, Tab};
 
 use self::Action::Editor;
-use crate::organiser::findings::Outcome;
+use crate::organiser::assertions::Outcome;
 use crate::terminal::bindings::Dialog;
 use crate::terminal::keys::Key::{Char, Named};
 use crate::terminal::keys::{Group, bind};
