@@ -169,11 +169,7 @@ def measure_all(pairs: int) -> dict[str, Timing]:
     write_verdicts("a")
     write_verdicts("b")
     timings["submit"] = median(command("submit", "s", "--as", "a", "a.jsonl"), keep("made"))
-    timings["pack"] = median(
-        lambda: (Path("b.packet").unlink(missing_ok=True), run(BINARY, "pack", "s", "--for", "b", "--out", "b.packet"))[
-            1
-        ]
-    )
+    timings["pack"] = median(pack_afresh)
     run(BINARY, "submit", "b.packet", "--as", "b", "b.jsonl")
     timings["collect"] = median(command("collect", "s", "b.packet"), keep("half"))
     timings["status"] = median(command("status", "s"))
