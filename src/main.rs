@@ -17,8 +17,8 @@ use clap_complete::Shell;
 use crate::base::exit::{NotMet, Usage};
 use crate::base::{convert, db, interrupt};
 use crate::organiser::commands::{
-    agree, assertions, checklist, collect, demo, export, findings, invite, judge, new, pack,
-    report, status, unblind,
+    agree, assertions, checklist, collect, demo, export, feedback, findings, invite, judge, new,
+    pack, report, status, unblind,
 };
 use crate::reviewer::commands::{pairs, review, submit};
 use crate::terminal::console;
@@ -57,8 +57,10 @@ enum Command {
     Checklist(checklist::Args),
     /// Freeze the verdicts, open the key and print the result
     Unblind(unblind::Args),
-    /// Print the results of an unblinded session
+    /// Print the results of an unblinded session, or the history of several
     Report(report::Args),
+    /// Print what to fix in the skill, for whoever edits it
+    Feedback(feedback::Args),
     /// Print verdicts, flaws or the lift table as rows
     Export(export::Args),
     /// Open the screen that turns flaws into assertions
@@ -92,6 +94,7 @@ impl Command {
             Self::Checklist(args) => checklist::run(args),
             Self::Unblind(args) => unblind::run(args),
             Self::Report(args) => report::run(args),
+            Self::Feedback(args) => feedback::run(args),
             Self::Export(args) => export::run(args),
             Self::Findings(args) => findings::run(args),
             Self::Assertions(args) => assertions::run(args),

@@ -19,6 +19,17 @@ pub fn list(items: impl IntoIterator<Item: Display>) -> String {
     }
 }
 
+/// The list of the first few items, ending in how many more there are: "a, b and 3 more".
+pub fn list_first(most: usize, items: impl IntoIterator<Item: Display>) -> String {
+    let mut items = items.into_iter();
+    let mut named = items.by_ref().take(most).map(|item| item.to_string()).collect_vec();
+    let more = items.count();
+    if more > 0 {
+        named.push(format!("{more} more"));
+    }
+    list(named)
+}
+
 /// "40 min", "2 h 10 min".
 pub fn duration(minutes: usize) -> String {
     match (minutes / 60, minutes % 60) {
@@ -58,6 +69,8 @@ mod tests {
         assert_eq!(count(0, "pair"), "0 pairs");
         assert_eq!(list(["a"]), "a");
         assert_eq!(list(["a", "b", "c"]), "a, b and c");
+        assert_eq!(list_first(2, 1..=5), "1, 2 and 3 more");
+        assert_eq!(list_first(2, 1..=2), "1 and 2");
         assert_eq!(clip("één\n twee", 8), "één twee");
         assert_eq!(clip("één twee", 5), "één…");
     }

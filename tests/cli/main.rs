@@ -5,6 +5,7 @@ mod assertions;
 mod blind;
 #[cfg(unix)]
 mod faults;
+mod feedback;
 #[cfg(unix)]
 mod judges;
 #[cfg(unix)]
@@ -14,9 +15,11 @@ mod migration;
 mod organiser;
 mod packets;
 mod release;
+mod report;
 mod saved_files;
 #[cfg(unix)]
 mod screen;
+mod several_sessions;
 mod shared_data;
 #[path = "../support/mod.rs"]
 mod support;

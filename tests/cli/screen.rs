@@ -75,6 +75,9 @@ fn one_person_walks_the_demo() {
     terminal
         .wait_for("Unblind now")
         .press("\r")
+        .wait_for("whoever edits the skill?")
+        .press("\r")
+        .wait_for("| ## unique-names")
         .wait_for("Turn the flaws into assertions?")
         .press("\r");
     terminal

@@ -6,6 +6,7 @@ use crate::base::words::list;
 use crate::organiser::assertions::screen::Findings;
 use crate::organiser::assertions::writeback::Plan;
 use crate::organiser::assertions::{Board, StoredRuns};
+use crate::organiser::report::Feedback;
 use crate::organiser::results::Results;
 use crate::organiser::session::Unfinished;
 use crate::organiser::session::demo::{self, NOTICE, USER};
@@ -33,14 +34,16 @@ pub fn run(args: Args) -> Result<()> {
         console::wrapped("", NOTICE)
     ))?;
     if args.auto {
-        return write_an_assertion(&unblind(location)?);
+        let results = unblind(location)?;
+        show_the_hand_off(&results)?;
+        return write_an_assertion(&results);
     }
     let session = location.argument();
     let steps = [
         format!("  blindpair review {session} --as {USER}\n  blindpair unblind {session} --force"),
         format!(
-            "  blindpair report {session}\n  blindpair findings {session}\n  blindpair assertions \
-             write {session}"
+            "  blindpair report {session}\n  blindpair feedback {session}\n  \
+             blindpair findings {session}\n  blindpair assertions write {session}"
         ),
     ];
     if !(terminal::is_available()
@@ -51,6 +54,9 @@ pub fn run(args: Args) -> Result<()> {
         return console::print(format_args!("The rest of the loop is:\n{}", steps.join("\n")));
     }
     let results = unblind(location)?;
+    if agrees("See what goes to whoever edits the skill?")? {
+        show_the_hand_off(&results)?;
+    }
     let advice =
         "Press a to draft an assertion from the top finding, Enter to save it, and q to go on.";
     if !agrees("Turn the flaws into assertions?")?
@@ -74,12 +80,22 @@ fn review(location: &Location) -> Result<bool> {
 }
 
 fn unblind(location: Location) -> Result<Results> {
-    let (results, result) = super::unblind::unblind(location, Unfinished::Freeze, 2)?;
+    let (results, result) = super::unblind::unblind(location, Unfinished::Freeze)?;
     console::print(format_args!(
         "{result}\n\nThe whole of it: blindpair report {}\n",
         results.location.argument()
     ))?;
     Ok(results)
+}
+
+fn show_the_hand_off(results: &Results) -> Result<()> {
+    let worst = Feedback::new(results)?.worst_case().context("the demo has no verdicts")?;
+    console::print(format_args!(
+        "Whoever edits the skill, person or agent, gets this for every case from\n\
+         `blindpair feedback {}`:\n\n{}\n",
+        results.location.argument(),
+        textwrap::indent(&worst, "  | ")
+    ))
 }
 
 /// The user's own or, if they made none, the draft for the top finding.

@@ -1,4 +1,7 @@
-use anyhow::Result;
+use anyhow::{Result, bail};
+
+use super::out_file::OutFile;
+use crate::base::exit::Usage;
 
 use crate::base::words::count;
 use crate::organiser::report::export;
@@ -16,6 +19,11 @@ pub struct Args {
     /// The form of the rows
     #[arg(long, value_enum, default_value = "csv")]
     format: Format,
+    /// Begin the CSV with a byte-order mark, by which Excel reads every language rightly
+    #[arg(long)]
+    excel: bool,
+    #[command(flatten)]
+    out: OutFile,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -35,6 +43,9 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    if args.excel && matches!(args.format, Format::Jsonl) {
+        bail!(Usage("--excel is for CSV, so leave out --format jsonl".to_owned()));
+    }
     let results = Results::load(args.session.find()?)?;
     let rows = match args.rows {
         Subject::Verdicts => export::verdicts(&results),
@@ -51,7 +62,8 @@ pub fn run(args: Args) -> Result<()> {
             count(runs - rows.count(), "run")
         ));
     }
-    console::data(&match args.format {
+    args.out.write(&match args.format {
+        Format::Csv if args.excel => rows.csv_for_excel()?,
         Format::Csv => rows.csv()?,
         Format::Jsonl => rows.json_lines(),
     })

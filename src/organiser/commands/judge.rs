@@ -1,21 +1,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::call_limits::CallLimits;
+use super::several_sessions;
 use crate::base::exit::Usage;
 use crate::base::input::read_text;
 use crate::base::words::count;
 use crate::organiser::judge::{self, GRADERS, Imported, Judged, ModelCommand};
 use crate::organiser::session::Session;
-use crate::reviewer::commands::NamedSession;
+
 use crate::terminal::console;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("verdicts").required(true))]
 pub struct Args {
-    #[command(flatten)]
-    session: NamedSession,
+    /// A name under ./sessions, or a path. With several, `report` can measure the judge on them all
+    #[arg(value_name = "SESSION", required = true)]
+    sessions: Vec<PathBuf>,
     /// What the report calls this judge; the same name again resumes
     #[arg(long)]
     name: String,
@@ -41,21 +44,33 @@ pub fn run(args: Args) -> Result<()> {
              blank"
         ))
     );
-    let session = Session::open(args.session.find()?)?;
-    if let Some(path) = &args.from {
-        import(&session, name, path)?;
+    ensure!(
+        args.from.is_none() || args.sessions.len() == 1,
+        Usage(
+            "the rows of --from name no session, so give them to one session at a time".to_owned()
+        )
+    );
+    let locations = several_sessions::find_all(&args.sessions)?;
+    let sessions: Vec<_> = locations.into_iter().map(Session::open).try_collect()?;
+    if let (Some(path), [session]) = (&args.from, &sessions[..]) {
+        import(session, name, path)?;
     }
-    if let Some(command) = args.command {
-        let instructions = args.prompt.as_deref().map(read_text).transpose()?;
-        let runner = args.limits.runner(command);
-        let judged = judge::judge_pairs(
-            &session,
-            name,
-            instructions,
-            &runner,
-            &console::progress("Judging"),
-        )?;
+    let Some(command) = args.command else {
+        return Ok(());
+    };
+    let instructions = args.prompt.as_deref().map(read_text).transpose()?;
+    let runner = args.limits.runner(command);
+    for session in &sessions {
+        if sessions.len() > 1 {
+            console::print(format_args!("{}:", session.location.name()))?;
+        }
+        let progress = console::progress("Judging");
+        let judged = judge::judge_pairs(session, name, instructions.clone(), &runner, &progress)?;
         print_judged(name, judged)?;
+    }
+    if sessions.len() > 1 {
+        let all = sessions.iter().map(|session| session.location.argument()).join(" ");
+        console::print(format_args!("To measure it on them all: blindpair report {all}"))?;
     }
     Ok(())
 }

@@ -1,27 +1,28 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use itertools::Itertools;
 
-use crate::base::disk;
+use super::out_file::OutFile;
+use super::several_sessions;
 use crate::base::exit::NotMet;
-use crate::base::words::list;
-use crate::organiser::report::{self, Extent, Report};
+use crate::organiser::report::{self, Extent, Reports};
 use crate::organiser::results::Results;
 use crate::organiser::stats::{Gate, Threshold};
-use crate::reviewer::commands::AnySession;
-use crate::terminal::console;
+use crate::reviewer::commands::newest_session;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    session: AnySession,
+    /// A name under ./sessions, or a path; the newest session if left out. Several, the oldest
+    /// first, give their history and measure each judge on them all
+    #[arg(value_name = "SESSION")]
+    sessions: Vec<PathBuf>,
     /// The form of the report [default: by the ending of --out, else text]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Write it to a file
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
-    /// Show every row of long tables
+    #[command(flatten)]
+    out: OutFile,
+    /// Show every row of long tables, and figures that rest on too few cases
     #[arg(long)]
     all: bool,
     /// Exit with 3 unless this judge passes
@@ -42,43 +43,23 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let results = Results::load(args.session.find()?)?;
-    let report = Report::new(&results, args.threshold)?;
-    let gated = args.gate.map(|name| {
-        let names = list(report.judges.iter().map(|judge| &judge.name));
-        let judge = report.judges.iter().find(|judge| judge.name == name);
-        judge.with_context(|| {
-            format!(
-                "there is no judge {name}; this session has {}",
-                if names.is_empty() { "none" } else { &names }
-            )
-        })
-    });
-    let gated = gated.transpose()?;
-    let ending = args.out.as_ref().and_then(|out| out.extension()?.to_str());
-    let format = args
-        .format
-        .or(ending.and_then(|it| clap::ValueEnum::from_str(it, true).ok()))
-        .unwrap_or(Format::Text);
-    let page = |extent| report.page(if args.all { Extent::All } else { extent });
-    let text = match format {
+    let mut locations = several_sessions::find_all(&args.sessions)?;
+    if locations.is_empty() {
+        locations.push(newest_session()?);
+    }
+    let sessions: Vec<_> = locations.into_iter().map(Results::load).try_collect()?;
+    let reports = Reports::new(&sessions, args.threshold)?;
+    let gate = args.gate.as_deref().map(|judge| reports.gate(judge)).transpose()?;
+    let page = |extent| reports.page(if args.all { Extent::All } else { extent });
+    let text = match args.format.or(args.out.format()).unwrap_or(Format::Text) {
         Format::Text => page(Extent::Brief).text(),
         Format::Markdown => page(Extent::Brief).markdown(),
-        Format::Html => report::html(&page(Extent::Long), &results)?,
-        Format::Json => serde_json::to_string(&report.json())?,
-    } + "\n";
-    match &args.out {
-        Some(path) => {
-            disk::replace(path, text.as_bytes())?;
-            console::note(format_args!("Wrote {}.", path.display()));
-        }
-        None => console::data(&text)?,
-    }
-    if let Some(judge) = gated {
-        ensure!(
-            judge.gate == Gate::Pass,
-            NotMet(format!("The gate is not met. {}: {}.", judge.name, judge.gate))
-        );
+        Format::Html => report::html(&page(Extent::Long), &sessions)?,
+        Format::Json => reports.json()?,
+    };
+    args.out.write(&(text + "\n"))?;
+    if let Some((judge, gate)) = args.gate.zip(gate) {
+        ensure!(gate == Gate::Pass, NotMet(format!("The gate is not met. {judge}: {gate}.")));
     }
     Ok(())
 }

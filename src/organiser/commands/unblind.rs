@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::force::Force;
-use crate::organiser::report::{Extent, Report};
+use crate::organiser::report::Report;
 use crate::organiser::results::Results;
 use crate::organiser::session::{Session, Unfinished};
 use crate::organiser::stats::Threshold;
@@ -18,23 +18,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (results, result) = unblind(args.session.find()?, args.force.into(), 1)?;
+    let (results, result) = unblind(args.session.find()?, args.force.into())?;
     let session = results.location.argument();
     console::print(format_args!(
-        "{result}\n\nNext:\n  blindpair report {session}     the whole result\n  blindpair findings \
-         {session}   turn the flaws into assertions"
+        "{result}\n\nNext:\n  blindpair report {session}     the whole result\n  \
+         blindpair feedback {session}   what to fix in the skill\n  \
+         blindpair findings {session}   turn the flaws into assertions"
     ))
 }
 
 /// Gives the results, and the text of the report's first few sections.
-pub fn unblind(
-    location: Location,
-    unfinished: Unfinished,
-    sections: usize,
-) -> Result<(Results, String)> {
+pub fn unblind(location: Location, unfinished: Unfinished) -> Result<(Results, String)> {
     Session::open(location.clone())?.unblind(unfinished)?;
     let results = Results::load(location)?;
-    let mut page = Report::new(&results, Threshold::USUAL)?.page(Extent::Brief);
-    page.sections.truncate(sections);
+    let page = Report::new(&results, Threshold::USUAL)?.lead();
     Ok((results, page.text()))
 }

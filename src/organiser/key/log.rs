@@ -18,6 +18,11 @@ pub enum Event<'a> {
 }
 
 impl Key {
+    /// When the last step of the session was logged, in UTC and in the form of RFC 3339.
+    pub fn last_logged_at(&self) -> Result<String> {
+        self.db.value("SELECT strftime('%Y-%m-%dT%H:%M:%SZ', max(at)) FROM log", [])
+    }
+
     pub fn log(&self, event: Event) -> Result<()> {
         let (reviewer, remaining) = match event {
             Event::Invite(name) | Event::InviteTieBreaker(name) => (Some(name), None),

@@ -64,11 +64,7 @@ impl Labels {
                 .iter()
                 .enumerate()
                 .filter_map(|(rater, &column)| Some((rater, vote(&label(row, column)?)?)));
-            items.push(Item {
-                case: *cases.entry(fold(&name)).or_insert(next),
-                votes: votes.collect(),
-                tie_breaks: Vec::new(),
-            });
+            items.push(Item::new(*cases.entry(fold(&name)).or_insert(next), votes.collect()));
         }
         let flags: Option<Vec<_>> = winners.iter().map(|winner| passed(winner)).collect();
         let graded = flags.filter(|flags| !flags.is_empty()).map(|flags| as_grades(&items, &flags));
@@ -114,14 +110,10 @@ fn passed(label: &str) -> Option<bool> {
 }
 
 fn as_grades(items: &[Item<usize>], flags: &[bool]) -> Vec<Item<bool>> {
-    let graded = |item: &Item<usize>| Item {
-        case: item.case,
-        votes: item
-            .votes
-            .iter()
-            .map(|&(rater, vote)| (rater, vote.winner().map(|it| flags[it]).into()))
-            .collect(),
-        tie_breaks: Vec::new(),
+    let graded = |item: &Item<usize>| {
+        let votes = item.votes.iter();
+        let votes = votes.map(|&(rater, vote)| (rater, vote.winner().map(|it| flags[it]).into()));
+        Item::new(item.case, votes.collect())
     };
     items.iter().map(graded).collect()
 }

@@ -140,6 +140,11 @@ impl Rows {
         self.cells().map(line).collect()
     }
 
+    /// Without the byte-order mark, Excel reads the file in the system's old code page.
+    pub fn csv_for_excel(&self) -> Result<String> {
+        Ok(format!("\u{feff}{}", self.csv()?))
+    }
+
     pub fn csv(&self) -> Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(self.header)?;

@@ -4,14 +4,14 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::VOTES;
-use super::checklist::Checklist;
+use super::checklist::MarkedItem;
+use super::pool::{Member, PairCopy, Pool, latest_copies};
 use crate::organiser::judge::GRADERS;
-use crate::organiser::key::PairRef;
+
 use crate::organiser::results::Results;
 use crate::organiser::stats::{
-    Answer, Confusion, Gate, Item, Judgement, LengthEffect, Matching, Position, Rate, Sample,
-    Threshold, Vote,
+    Answer, Comparison, Confusion, Gate, Item, Judgement, LengthEffect, Matching, Position, Rate,
+    Sample, Threshold, Vote,
 };
 use crate::organiser::study::{Arm, PairNumber};
 use crate::reviewer::PairId;
@@ -35,6 +35,8 @@ pub struct JudgeReport {
     pub table: Option<[[usize; 3]; 3]>,
     pub disputed_pairs: usize,
     pub disputes: Vec<Dispute>,
+    /// The sessions that are left out because a judge of this name had another prompt there.
+    pub other_prompt_in: Vec<String>,
 }
 
 /// A pair on which no reviewer said what the judge said.
@@ -69,73 +71,140 @@ impl JudgeReport {
             table: None,
             disputed_pairs: 0,
             disputes: Vec::new(),
+            other_prompt_in: Vec::new(),
         }
     }
 
-    pub fn all(
-        results: &Results,
-        sample: &Sample,
-        items: &[Item<Arm>],
-        checklist: Option<&Checklist>,
-        threshold: Threshold,
-    ) -> Result<Vec<Self>> {
-        let quorum = Item::quorum(items);
-        let report = |name: &str, judgements: Vec<Option<Judgement>>, confusion| {
-            let answers = judgements.iter().map(|it| it.map(Judgement::answer)).collect_vec();
-            let votes =
-                answers.iter().enumerate().filter_map(|(pair, it)| Some((pair, (*it)?.vote()?)));
-            let is_disputed = |&(pair, vote): &(usize, _)| {
-                items[pair].votes.len() >= quorum && items[pair].labels().all(|label| label != vote)
-            };
-            // Where the judge names the other winner, it is most plainly at odds with them.
-            let disputed =
-                votes.clone().filter(is_disputed).sorted_by_key(|&(_, vote)| vote == Vote::Tie);
-            Self {
-                position: sample.judge_position(&judgements),
-                length: sample.judge_length(&judgements),
-                table: Some(table(items, votes)),
-                disputed_pairs: disputed.len(),
-                disputes: disputed
-                    .take(MOST_DISPUTES)
-                    .map(|(pair, vote)| {
-                        Dispute::new(results, results.index.pair(PairNumber(pair)), vote)
-                    })
-                    .collect(),
-                ..Self::new(
-                    name,
-                    Matching::of(items, answers.iter().copied(), threshold),
-                    confusion,
-                )
-            }
-        };
-        let graders = results
-            .index
-            .pairs()
-            .map(|pair| Some(Judgement::Once(Answer::Vote(results.graders_vote(pair.number)?))));
-        let graders = graders.collect_vec();
-        let mut reports = Vec::new();
-        if graders.iter().any(Option::is_some) {
-            reports.push(report(GRADERS, graders, checklist.and_then(|list| list.graders.clone())));
+    /// The source's graders, if it has any, and then every judge that any session has.
+    pub fn all(pool: &Pool, threshold: Threshold) -> Result<Vec<Self>> {
+        let mut reports = Vec::from_iter(Self::of_graders(pool, threshold));
+        let mut known = Vec::new();
+        for session in pool.sessions() {
+            known.extend(session.results.key.judges()?.into_iter().map(|judge| (judge, session)));
         }
-        for judge in results.key.judges()? {
-            reports.push(report(&judge.name, results.judgements(&judge.name)?, None));
+        for name in known.iter().map(|(judge, _)| &judge.name).unique() {
+            let namesakes = known.iter().filter(|(judge, _)| judge.name == *name).collect_vec();
+            // A judge is one prompt, and the one that matters is the one that was used last.
+            let latest = namesakes.last().map(|(judge, _)| &judge.instructions);
+            let (mut pairs, mut other_prompt_in) = (Vec::new(), Vec::new());
+            for (judge, session) in namesakes {
+                if Some(&judge.instructions) == latest {
+                    pairs.extend(judged_pairs(session, session.results.judgements(name)?));
+                } else {
+                    other_prompt_in.push(session.results.location.name());
+                }
+            }
+            reports.push(Self { other_prompt_in, ..Self::of_pairs(name, pairs, None, threshold) });
         }
         Ok(reports)
     }
+
+    fn of_graders(pool: &Pool, threshold: Threshold) -> Option<Self> {
+        let (mut pairs, mut marked) = (Vec::new(), Vec::new());
+        for session in pool.sessions() {
+            let results = session.results;
+            let votes = results.index.pairs().map(|pair| results.graders_vote(pair.number));
+            let judgements = votes.map(|vote| Some(Judgement::Once(Answer::Vote(vote?))));
+            pairs.extend(judged_pairs(session, judgements));
+            for mut item in MarkedItem::all(results) {
+                item.marks.case = session.pair(item.pair).case;
+                marked.push((session.copy_of(item.pair), item));
+            }
+        }
+        if pairs.is_empty() {
+            return None;
+        }
+        let confusion = MarkedItem::confusion(&latest_copies(marked), threshold);
+        Some(Self::of_pairs(GRADERS, pairs, confusion, threshold))
+    }
+
+    fn of_pairs(
+        name: &str,
+        pairs: Vec<(PairCopy, JudgedPair)>,
+        confusion: Option<Confusion>,
+        threshold: Threshold,
+    ) -> Self {
+        let pairs = latest_copies(pairs);
+        let sample = Sample(pairs.iter().map(|it| it.session.pair(it.number).clone()).collect());
+        let judgements = pairs.iter().map(|pair| Some(pair.judgement)).collect_vec();
+        let comparisons = pairs.iter().map(|pair| Comparison {
+            item: &pair.item,
+            quorum: pair.session.quorum,
+            answer: Some(pair.judgement.answer()),
+        });
+        // A judge that names the other winner is more plainly at odds than one that says "tie".
+        let disputed = pairs
+            .iter()
+            .filter_map(|pair| Some((pair, pair.disputed_vote()?)))
+            .sorted_by_key(|&(_, vote)| vote == Vote::Tie);
+        Self {
+            position: sample.judge_position(&judgements),
+            length: sample.judge_length(&judgements),
+            table: Some(table(&pairs)),
+            disputed_pairs: disputed.len(),
+            disputes: disputed
+                .take(MOST_DISPUTES)
+                .map(|(pair, vote)| Dispute::new(pair.session.results, pair.number, vote))
+                .collect(),
+            ..Self::new(name, Matching::pooled(comparisons, threshold), confusion)
+        }
+    }
 }
 
-fn table(items: &[Item<Arm>], votes: impl Iterator<Item = (usize, Vote<Arm>)>) -> [[usize; 3]; 3] {
-    let place = |vote| VOTES.iter().position(|&column| column == vote).unwrap_or(1);
+struct JudgedPair<'a> {
+    session: &'a Member<'a>,
+    number: PairNumber,
+    item: Item<Arm>,
+    judgement: Judgement,
+}
+
+/// `judgements` go with the session's pairs; `None` was never judged.
+fn judged_pairs<'a>(
+    session: &'a Member<'a>,
+    judgements: impl IntoIterator<Item = Option<Judgement>>,
+) -> impl Iterator<Item = (PairCopy, JudgedPair<'a>)> {
+    session.results.index.pairs().zip(judgements).filter_map(move |(pair, judgement)| {
+        let (number, judgement) = (pair.number, judgement?);
+        let item = session.pair(number).item();
+        Some((session.copy_of(number), JudgedPair { session, number, item, judgement }))
+    })
+}
+
+impl JudgedPair<'_> {
+    /// The judge's vote, where enough reviewers saw the pair to hold the judge to them.
+    fn comparable_vote(&self) -> Option<Vote<Arm>> {
+        let verdicts = self.item.votes.len() + self.item.tie_breaks.len();
+        let vote = self.judgement.answer().vote()?;
+        (!self.item.votes.is_empty() && verdicts >= self.session.quorum).then_some(vote)
+    }
+
+    fn disputed_vote(&self) -> Option<Vote<Arm>> {
+        let vote = self.comparable_vote()?;
+        let mut said = self.item.labels().chain(self.item.settled(self.session.quorum));
+        said.all(|label| label != vote).then_some(vote)
+    }
+}
+
+/// Its first and last rows are the very pairs of the match rate, but for unreadable answers.
+fn table(pairs: &[JudgedPair]) -> [[usize; 3]; 3] {
+    let index = |vote| match vote {
+        Vote::For(Arm::Treatment) => 0,
+        Vote::Tie => 1,
+        Vote::For(Arm::Baseline) => 2,
+    };
     let mut table = [[0; 3]; 3];
-    for (pair, vote) in votes.filter(|&(pair, _)| !items[pair].votes.is_empty()) {
-        table[place(items[pair].majority(1).unwrap_or(Vote::Tie))][place(vote)] += 1;
+    for pair in pairs {
+        if let Some(vote) = pair.comparable_vote() {
+            let settled = pair.item.settled(pair.session.quorum).unwrap_or(Vote::Tie);
+            table[index(settled)][index(vote)] += 1;
+        }
     }
     table
 }
 
 impl Dispute {
-    fn new(results: &Results, pair: PairRef, judge: Vote<Arm>) -> Self {
-        let verdicts = || results.verdicts(pair.number).map(|(_, verdict)| verdict);
+    fn new(results: &Results, number: PairNumber, judge: Vote<Arm>) -> Self {
+        let verdicts = || results.verdicts(number).map(|(_, verdict)| verdict);
         let flaws = verdicts().flat_map(|verdict| &results.flaws[verdict.flaws.clone()]);
         let citations = flaws.map(|flaw| Citation {
             reviewer: results.name(flaw.reviewer),
@@ -143,6 +212,7 @@ impl Dispute {
             quote: flaw.quote.text().to_owned(),
             note: flaw.note.as_str().to_owned(),
         });
+        let pair = results.index.pair(number);
         Self {
             case: pair.case().id().to_owned(),
             pair: pair.id.clone(),

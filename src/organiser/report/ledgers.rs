@@ -9,7 +9,7 @@ use crate::organiser::grading::{Reading, Score};
 use crate::organiser::key::RunRef;
 use crate::organiser::results::Results;
 use crate::organiser::stats::{Difference, Lean, Rate, mean};
-use crate::organiser::study::{ByArm, RunFacts};
+use crate::organiser::study::{Arm, ByArm, RunFacts};
 
 type Figure = fn(&RunFacts) -> Option<f64>;
 
@@ -55,6 +55,15 @@ pub struct Graded {
     pub reading: Reading,
     /// Both arms pass it equally often.
     pub tells_nothing: bool,
+    /// No run of either arm passes it, so it is work still to do.
+    pub both_fail: bool,
+}
+
+impl Graded {
+    pub fn is_always_passed(&self) -> bool {
+        let tallies = Arm::BOTH.map(|arm| self.score.0[arm]);
+        tallies.iter().all(|tally| tally.total > 0 && tally.passed == tally.total)
+    }
 }
 
 impl Graders {
@@ -75,6 +84,9 @@ impl Graders {
                     score,
                     reading: score.reading(),
                     tells_nothing: score.gap() == Some(0.0),
+                    both_fail: Arm::BOTH
+                        .iter()
+                        .all(|&arm| score.0[arm].total > 0 && score.0[arm].passed == 0),
                 }
             });
         let width = |graded: &Graded| graded.score.gap().map_or(-1.0, f64::abs);

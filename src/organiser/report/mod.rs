@@ -2,12 +2,19 @@
 
 mod agree;
 mod checklist;
+mod checks;
 pub mod export;
+mod feedback;
 pub mod figures;
+mod history;
 mod judges;
 mod ledgers;
 mod page;
+mod pool;
 mod preference;
+mod remarks;
+mod reports;
+mod standings;
 mod view;
 mod wording;
 
@@ -16,41 +23,48 @@ use std::collections::BTreeMap;
 pub use agree::{Columns, Labels};
 use anyhow::Result;
 use checklist::Checklist;
+use checks::{BlindCheck, Length};
+pub use feedback::Feedback;
 
 use itertools::Itertools;
 use judges::JudgeReport;
 use ledgers::{Costs, Graders};
 pub use page::Extent;
-use preference::{CaseResult, Faults, Preference, Skips};
+use pool::Pool;
+use remarks::{Comment, FaultCounts, Skips, TreatmentFault};
+pub use reports::Reports;
 use serde::Serialize;
+use standings::Outcome;
 pub use view::html;
 
 use crate::organiser::assertions::{Board, Digest, Tested, test_all};
 use crate::organiser::results::{Results, SetAside};
-use crate::organiser::stats::{
-    Agreement, Blind, LengthEffect, Position, Rate, Sample, Threshold, Vote,
-};
-use crate::organiser::study::{Arm, ByArm};
+use crate::organiser::stats::{Agreement, Position, Threshold};
+use crate::organiser::study::ByArm;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
     session: String,
+    /// How a suggested command names the session.
+    #[serde(skip)]
+    argument: String,
     notice: Option<String>,
     #[serde(flatten)]
     arms: ByArm<String>,
     pairs: usize,
     cases: usize,
-    preference: Preference,
-    /// The treatment's worst first.
-    by_case: Vec<CaseResult>,
-    faults: ByArm<Faults>,
+    #[serde(flatten)]
+    outcome: Outcome,
+    faults: ByArm<FaultCounts>,
+    treatment_faults: Vec<TreatmentFault>,
+    comments: Vec<Comment>,
     skips: Skips,
     agreement: Agreement,
     position: Position,
     length: Length,
     blind: BlindCheck,
     threshold: Threshold,
-    pub judges: Vec<JudgeReport>,
+    judges: Vec<JudgeReport>,
     graders: Graders,
     checklist: Option<Checklist>,
     cost: Costs,
@@ -61,26 +75,10 @@ pub struct Report {
 }
 
 #[derive(Debug, Serialize)]
-struct Length {
-    #[serde(flatten)]
-    effect: LengthEffect,
-    /// The arm that is the longer so nearly always that length and arm cannot be told apart.
-    goes_with: Option<Arm>,
-}
-
-#[derive(Debug, Serialize)]
-struct BlindCheck {
-    #[serde(flatten)]
-    overall: Blind,
-    /// The index among verdicts for the treatment, ties, and verdicts for the baseline.
-    by_verdict: [Option<Rate>; 3],
-}
-
-#[derive(Debug, Serialize)]
 struct LeftOut {
-    /// By reason.
+    /// How many runs are in no pair, by the reason.
     runs: BTreeMap<String, ByArm<usize>>,
-    /// By name.
+    /// How many runs had a file of each name withheld.
     withheld_files: BTreeMap<String, usize>,
     cuts: usize,
     flaws_at_cuts: usize,
@@ -95,9 +93,6 @@ struct DetailedWarning {
     details: Vec<String>,
 }
 
-/// The columns of a table of verdicts.
-const VOTES: [Vote<Arm>; 3] = [Vote::For(Arm::Treatment), Vote::Tie, Vote::For(Arm::Baseline)];
-
 impl Report {
     pub fn new(results: &Results, threshold: Threshold) -> Result<Self> {
         let sample = results.sample();
@@ -105,7 +100,7 @@ impl Report {
         let names =
             (0..results.reviewers.len()).map(|reviewer| results.name(reviewer)).collect_vec();
         let board = Board::load(results)?;
-        let checklist = Checklist::new(results, threshold);
+
         let warnings = results.key.warnings()?.into_iter().map(|warning| DetailedWarning {
             code: warning.code,
             message: warning.message,
@@ -113,25 +108,24 @@ impl Report {
         });
         Ok(Self {
             session: results.location.name(),
+            argument: results.location.argument(),
             notice: results.index.study.notice.clone(),
             arms: results.arms().clone(),
             pairs: results.index.pairs().len(),
             cases: results.index.reviewed_cases().count(),
-            preference: Preference::new(results, &sample),
-            by_case: CaseResult::all(results, &sample),
-            faults: ByArm::from_fn(|arm| Faults::new(results, arm)),
+            outcome: Outcome::new(results, &sample),
+            faults: ByArm::from_fn(|arm| FaultCounts::new(results, arm)),
+            treatment_faults: TreatmentFault::all(results, board.findings()),
+            comments: Comment::all(results),
             skips: Skips::new(results),
             agreement: Agreement::of(&items, &names),
             position: sample.position(),
             length: Length::new(&sample),
-            blind: BlindCheck {
-                overall: sample.blind(|_| true),
-                by_verdict: VOTES.map(|vote| sample.blind(|review| review.vote == vote).index),
-            },
+            blind: BlindCheck::new(&sample),
             threshold,
-            judges: JudgeReport::all(results, &sample, &items, checklist.as_ref(), threshold)?,
+            judges: JudgeReport::all(&Pool::of_one(results, sample), threshold)?,
             graders: Graders::new(results),
-            checklist,
+            checklist: Checklist::new(results, threshold),
             cost: Costs::new(results),
             findings: board.findings().iter().map(|finding| finding.digest(results)).collect(),
             assertions: test_all(results, board.assertions())?,
@@ -149,16 +143,6 @@ impl Report {
             report: &'a Report,
         }
         Concluded { conclusion: self.conclusion(), report: self }
-    }
-}
-
-impl Length {
-    fn new(sample: &Sample) -> Self {
-        let longer = |arm| sample.0.iter().filter(|pair| pair.longer == Some(arm)).count();
-        Self {
-            effect: sample.length(),
-            goes_with: Arm::BOTH.into_iter().find(|&arm| longer(arm) * 10 > sample.0.len() * 9),
-        }
     }
 }
 

@@ -5,16 +5,19 @@ use std::fmt::Display;
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::base::words::clip;
 use crate::organiser::stats::Rate;
 use crate::terminal::text::visible;
 
 /// How many rows of a table or list a page that scrolls can take and stay quick.
 const LONG_ROWS: usize = 200;
 
-/// How much of each long table and list is shown.
+/// How much of a report is shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
+    /// For a terminal: the first rows of long tables, and no figure that rests on too little.
     Brief,
+    /// For a page that scrolls: more rows, but the same figures.
     Long,
     All,
 }
@@ -66,12 +69,47 @@ pub enum Block {
 #[derive(Debug, Serialize)]
 pub struct Entry {
     pub text: Line,
-    pub details: Vec<Line>,
+    /// Whether it is to catch the eye.
+    pub strong: bool,
+    pub details: Vec<Detail>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", content = "content", rename_all = "snake_case")]
+pub enum Detail {
+    Text(Line),
+    Quote(Quote),
+    /// A command to paste, which is therefore never wrapped.
+    Command(String),
+}
+
+/// Words of an output or a task.
+#[derive(Debug, Serialize)]
+pub struct Quote {
+    pub text: Line,
+    pub source: Line,
+    /// The index of the flaw that cites it, for a view that can show it in its place.
+    pub flaw: usize,
 }
 
 impl Entry {
-    pub fn new(text: impl Display, details: impl IntoIterator<Item: Display>) -> Self {
-        Self { text: Line::new(text), details: details.into_iter().map(Line::new).collect() }
+    pub fn new(text: impl Display) -> Self {
+        Self { text: Line::new(text), strong: false, details: Vec::new() }
+    }
+
+    pub fn with_lines(mut self, lines: impl IntoIterator<Item: Display>) -> Self {
+        self.details.extend(lines.into_iter().map(|line| Detail::Text(Line::new(line))));
+        self
+    }
+
+    pub fn with_quote(mut self, quote: Quote) -> Self {
+        self.details.push(Detail::Quote(quote));
+        self
+    }
+
+    pub fn with_command(mut self, command: impl Display) -> Self {
+        self.details.push(Detail::Command(visible(&command.to_string()).into_owned()));
+        self
     }
 }
 
@@ -94,7 +132,7 @@ impl Row {
         Self { cells: [Line::new(name)].into_iter().chain(figures).collect(), bar: None }
     }
 
-    /// Stands over the rows that follow it.
+    /// A row that stands over those that follow it.
     pub fn heading(name: impl Display) -> Self {
         Self::new(name, [""; 0])
     }
@@ -140,6 +178,24 @@ impl Extent {
             Self::Long => LONG_ROWS,
             Self::All => usize::MAX,
         }
+    }
+
+    /// Whether a rate is worth its lines. One on too few cases has no interval, and misleads.
+    pub fn shows(self, rate: Rate) -> bool {
+        self == Self::All || rate.has_enough_cases()
+    }
+
+    /// Text that a person or a model wrote, shortened unless all was asked for.
+    pub fn clip(self, text: &str, most: usize) -> String {
+        if self == Self::All { text.to_owned() } else { clip(text, most) }
+    }
+}
+
+impl Page {
+    /// Sections that have nothing to say are dropped.
+    pub fn new(title: impl Display, conclusion: impl Display, mut sections: Vec<Section>) -> Self {
+        sections.retain(|section| !section.blocks.is_empty());
+        Self { title: Line::new(title), conclusion: Line::new(conclusion), sections }
     }
 }
 

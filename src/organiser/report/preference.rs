@@ -1,17 +1,13 @@
-//! What the reviewers decided: overall, case by case, and what they would not accept.
+//! Which arm a set of verdicts prefers, and how sure that is.
 
-use std::collections::BTreeMap;
-
-use itertools::Itertools;
 use serde::Serialize;
 
-use crate::organiser::key::PairRef;
-use crate::organiser::results::{Outcome, Results};
+use crate::organiser::results::Results;
 use crate::organiser::stats::{Lean, Rate, Sample, Vote};
-use crate::organiser::study::{Arm, ByArm};
+use crate::organiser::study::Arm;
 use crate::reviewer::Role;
 
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Tally {
     pub treatment: usize,
     pub baseline: usize,
@@ -19,11 +15,18 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, vote: Vote<Arm>) {
+    pub fn add(&mut self, vote: Vote<Arm>) {
         match vote {
             Vote::For(Arm::Treatment) => self.treatment += 1,
             Vote::For(Arm::Baseline) => self.baseline += 1,
             Vote::Tie => self.tie += 1,
+        }
+    }
+
+    pub fn wins(self, arm: Arm) -> usize {
+        match arm {
+            Arm::Treatment => self.treatment,
+            Arm::Baseline => self.baseline,
         }
     }
 
@@ -35,8 +38,23 @@ impl Tally {
 impl FromIterator<Vote<Arm>> for Tally {
     fn from_iter<I: IntoIterator<Item = Vote<Arm>>>(votes: I) -> Self {
         let mut tally = Self::default();
-        votes.into_iter().for_each(|vote| tally.add(vote));
+        for vote in votes {
+            tally.add(vote);
+        }
         tally
+    }
+}
+
+/// The arm that the treatment's share of the wins favours.
+pub fn leaning(score: f64) -> Vote<Arm> {
+    /// A mean of halves and thirds can miss one half by this much.
+    const ROUNDING: f64 = 1e-9;
+    if score > 0.5 + ROUNDING {
+        Vote::For(Arm::Treatment)
+    } else if score < 0.5 - ROUNDING {
+        Vote::For(Arm::Baseline)
+    } else {
+        Vote::Tie
     }
 }
 
@@ -47,9 +65,11 @@ pub struct Preference {
     pub win_rate: Option<Rate>,
     pub p_value: Option<f64>,
     pub winner: Option<String>,
-    /// The cases that lean either way.
+    /// How many cases lean either way.
     pub decided_cases: usize,
-    /// By majority, with tie-breaks. A pair with none counts as a tie.
+    /// The cases that have a verdict, by the way that each leans.
+    pub cases: Tally,
+    /// The pairs by their majority, tie-breakers included. A pair with none counts as a tie.
     pub pairs: Tally,
     pub tie_breaks: usize,
     pub by_reviewer: Vec<ReviewerResult>,
@@ -66,113 +86,68 @@ pub struct ReviewerResult {
 
 impl Preference {
     pub fn new(results: &Results, sample: &Sample) -> Self {
-        let reviews = || sample.0.iter().flat_map(|pair| &pair.reviews);
-        let lean = Lean::of(&sample.wins());
-        let leader =
-            |lean: Lean| if lean.rate.value > 0.5 { Arm::Treatment } else { Arm::Baseline };
+        let wins = sample.wins();
+        let lean = Lean::of(&wins);
         let reviewed = sample.0.iter().filter(|pair| !pair.reviews.is_empty());
-        let regulars =
-            results.reviewers.iter().positions(|reviewer| reviewer.role == Role::Reviewer);
-        let by_reviewer = regulars.map(|rater| {
-            let rate = |whose: fn(Arm) -> Arm| {
-                sample
-                    .review_scores(|it| (it.rater == rater).then(|| it.vote.score(whose(it.left))))
-                    .per_case()
-            };
-            ReviewerResult {
-                name: results.name(rater),
-                verdicts: reviews()
-                    .filter(|review| review.rater == rater)
-                    .map(|review| review.vote)
-                    .collect(),
-                win_rate: rate(|_| Arm::Treatment),
-                left_rate: rate(|left| left),
-            }
-        });
         Self {
-            verdicts: reviews().map(|review| review.vote).collect(),
+            verdicts: sample.reviews().map(|review| review.vote).collect(),
             win_rate: lean.map(|lean| lean.rate),
             p_value: lean.map(|lean| lean.p_value),
-            winner: lean.filter(Lean::is_decisive).map(|lean| results.arms()[leader(lean)].clone()),
+            winner: lean.filter(Lean::is_decisive).and_then(|lean| leader(results, lean)),
             decided_cases: lean.map_or(0, |lean| lean.leaning_cases),
+            cases: wins.case_means().map(leaning).collect(),
             pairs: reviewed.map(|pair| pair.item().majority(1).unwrap_or(Vote::Tie)).collect(),
             tie_breaks: sample.0.iter().map(|pair| pair.tie_breaks.len()).sum(),
-            by_reviewer: by_reviewer.collect(),
+            by_reviewer: ReviewerResult::all(results, sample),
         }
     }
 }
 
-#[derive(Debug, Serialize)]
-pub struct CaseResult {
-    pub case: String,
-    pub skill: Option<String>,
-    /// The treatment's share of the wins.
-    pub score: Option<f64>,
-    pub worse: bool,
-    #[serde(flatten)]
-    pub verdicts: Tally,
-    pub pass_rate: ByArm<Option<f64>>,
-}
-
-impl CaseResult {
+impl ReviewerResult {
+    /// Tie-breakers are left out, since they see only the splits.
     pub fn all(results: &Results, sample: &Sample) -> Vec<Self> {
-        let wins = sample.wins();
-        let mut tallies = vec![Tally::default(); results.index.cases().len()];
-        for pair in &sample.0 {
-            pair.reviews.iter().for_each(|review| tallies[pair.case].add(review.vote));
-        }
-        let cases = results.index.reviewed_cases().map(|case| Self {
-            case: case.facts.id.clone(),
-            skill: case.facts.skill.clone(),
-            score: wins.case_mean(case.number.0),
-            worse: wins.case_mean(case.number.0).is_some_and(|score| score < 0.5 - 1e-9),
-            verdicts: tallies[case.number.0],
-            pass_rate: super::ledgers::means(case.runs(), |run| run.pass_rate()),
+        let reviewers = results.reviewers.iter().enumerate();
+        let regulars = reviewers.filter(|(_, reviewer)| reviewer.role == Role::Reviewer);
+        regulars.map(|(rater, _)| Self::new(results, sample, rater)).collect()
+    }
+
+    fn new(results: &Results, sample: &Sample, rater: usize) -> Self {
+        let own = sample.reviews().filter(|review| review.rater == rater);
+        let wins = sample.review_scores(|review| {
+            (review.rater == rater).then(|| review.vote.score(Arm::Treatment))
         });
-        let rank = |case: &Self| case.score.unwrap_or(f64::INFINITY);
-        cases.sorted_by(|one, other| rank(one).total_cmp(&rank(other))).collect()
-    }
-}
-
-#[derive(Debug, Serialize)]
-pub struct Faults {
-    pub flaws: usize,
-    pub serious_flaws: usize,
-    /// Outputs that at least one reviewer marked so.
-    pub unacceptable: usize,
-}
-
-impl Faults {
-    pub fn new(results: &Results, arm: Arm) -> Self {
-        let flaws = || results.flaws.iter().filter(|flaw| flaw.against[arm]);
-        let is_refused = |pair: &PairRef| {
-            results.verdicts(pair.number).any(|(_, verdict)| verdict.unacceptable[arm])
-        };
+        let lefts = sample.review_scores(|review| {
+            (review.rater == rater).then(|| review.vote.score(review.left))
+        });
         Self {
-            flaws: flaws().count(),
-            serious_flaws: flaws().filter(|flaw| flaw.serious).count(),
-            unacceptable: results.index.pairs().filter(is_refused).count(),
+            name: results.name(rater),
+            verdicts: own.map(|review| review.vote).collect(),
+            win_rate: wins.per_case(),
+            left_rate: lefts.per_case(),
         }
     }
 }
 
-#[derive(Debug, Default, Serialize)]
-pub struct Skips {
-    pub total: usize,
-    pub no_flaws_found: usize,
-    pub reasons: BTreeMap<String, usize>,
+/// Whether new runs of these very cases would go the same way.
+#[derive(Debug, Serialize)]
+pub struct OnTheseCases {
+    pub p_value: Option<f64>,
+    pub winner: Option<String>,
+    /// How many pairs lean either way.
+    pub decided_pairs: usize,
 }
 
-impl Skips {
-    pub fn new(results: &Results) -> Self {
-        let mut skips = Self::default();
-        for review in results.index.pairs().flat_map(|pair| results.reviews(pair.number)) {
-            if let Outcome::Skip(skip) = &review.outcome {
-                skips.total += 1;
-                skips.no_flaws_found += usize::from(skip.is_no_flaws_found());
-                *skips.reasons.entry(skip.reason().to_owned()).or_default() += 1;
-            }
+impl OnTheseCases {
+    pub fn new(results: &Results, sample: &Sample) -> Self {
+        let lean = sample.lean_of_pairs();
+        Self {
+            p_value: lean.map(|lean| lean.p_value),
+            winner: lean.filter(Lean::is_significant).and_then(|lean| leader(results, lean)),
+            decided_pairs: lean.map_or(0, |lean| lean.leaning_cases),
         }
-        skips
     }
+}
+
+fn leader(results: &Results, lean: Lean) -> Option<String> {
+    Some(results.arms()[leaning(lean.rate.value).winner()?].clone())
 }

@@ -104,6 +104,7 @@ impl Flaw {
 /// One reviewer's answer on one checklist item for one run.
 #[derive(Debug, Clone, Copy)]
 pub struct Mark {
+    pub pair: PairNumber,
     pub run: RunNumber,
     pub item: usize,
     pub reviewer: usize,
@@ -184,6 +185,7 @@ impl Results {
             Decision::Marks(marks) => {
                 let runs = self.index.pair(pair).runs;
                 return self.marks.extend(marks.iter().map(|mark| Mark {
+                    pair,
                     run: runs[left.on(mark.side)],
                     item: mark.assertion.saturating_sub(1),
                     reviewer,
@@ -268,8 +270,7 @@ impl Results {
             let mut pair = stats::Pair {
                 case: keyed.case.0,
                 longer: Arm::BOTH.into_iter().find(|&arm| length(arm) > length(arm.other())),
-                reviews: Vec::new(),
-                tie_breaks: Vec::new(),
+                ..stats::Pair::default()
             };
             for (review, verdict) in self.verdicts(keyed.number) {
                 match self.reviewers[review.reviewer].role {

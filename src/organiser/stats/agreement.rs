@@ -19,6 +19,8 @@ pub struct Agreement {
     /// Items with two or more labels: the only ones counted here.
     pub items: usize,
     pub unanimous: usize,
+    /// The most labels that any item has. Above two, `percent` is of couples and not of items.
+    pub most_raters: usize,
     /// Items on which raters named different winners.
     pub opposite: usize,
     pub lopsided: bool,
@@ -69,6 +71,7 @@ impl Agreement {
             kappa: kappas(items, raters),
             items: shared.len(),
             unanimous: shared.iter().filter(|(item, _)| item.labels().all_equal()).count(),
+            most_raters: items.iter().map(|item| item.votes.len()).max().unwrap_or(0),
             opposite: shared.iter().filter(|(item, _)| is_opposite(item)).count(),
             lopsided: labels.values().any(|total| total / label_count > LOPSIDED),
             undefined,

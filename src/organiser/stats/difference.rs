@@ -13,6 +13,8 @@ const ROUNDING: f64 = 1e-12;
 /// Treatment less baseline.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Difference {
+    /// Each arm's mean over these cases, which is what `mean` and `ratio` compare.
+    pub arms: ByArm<f64>,
     pub mean: f64,
     pub median: f64,
     /// The paired t interval, which is only approximate because costs are skewed.
@@ -35,6 +37,7 @@ impl Difference {
         let around = |t: f64| Interval { low: centre - t * error, high: centre + t * error };
         let interval = if varies { t_quantile(freedom).map(around) } else { None };
         Some(Self {
+            arms: totals.map(|total| total / gaps.len() as f64),
             mean: centre,
             median: gaps[(gaps.len() - 1) / 2].midpoint(gaps[gaps.len() / 2]),
             interval,

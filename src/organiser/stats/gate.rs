@@ -51,7 +51,7 @@ impl Threshold {
         let perfect_low = spread.effective_cases / (spread.effective_cases + Z * Z);
         if rate.low.min(perfect_low) >= self.0 {
             Gate::Pass
-        } else if rate.high < self.0 {
+        } else if rate.high < self.0 && rate.has_enough_cases() {
             Gate::Fail
         } else {
             Gate::NotEnoughData
@@ -87,6 +87,13 @@ mod tests {
         assert_eq!(gate(17, 20), (Gate::NotEnoughData, None));
         assert_eq!(gate(13, 20), (Gate::Fail, Some(0)));
         assert_eq!(gate(0, 0), (Gate::NotEnoughData, None));
+    }
+
+    #[test]
+    fn a_gate_cannot_fail_on_fewer_than_five_cases() {
+        assert_eq!(gate(&Scores::of_hits(0, 1)), (Gate::NotEnoughData, Some(4)));
+        assert_eq!(gate(&Scores::of(&[[0.0; 9]; 4])), (Gate::NotEnoughData, Some(1)));
+        assert_eq!(gate(&Scores::of_hits(0, 5)), (Gate::Fail, Some(0)));
     }
 
     #[test]

@@ -52,19 +52,33 @@ pub struct Item<W> {
     pub votes: Vec<(usize, Vote<W>)>,
     /// These settle the majority and enter nothing else: split items are not a random sample.
     pub tie_breaks: Vec<Vote<W>>,
+    /// Every rater's label after a blind discussion. It is empty where there was none.
+    pub discussed: Vec<Vote<W>>,
 }
 
 impl<W: Copy + Eq> Item<W> {
+    pub fn new(case: usize, votes: Vec<(usize, Vote<W>)>) -> Self {
+        Self { case, votes, tie_breaks: Vec::new(), discussed: Vec::new() }
+    }
+
     pub fn labels(&self) -> impl Iterator<Item = Vote<W>> + Clone {
         self.votes.iter().map(|&(_, vote)| vote)
     }
 
     /// The label of a strict majority, where at least `quorum` raters gave it.
     pub fn majority(&self, quorum: usize) -> Option<Vote<W>> {
-        let all = self.labels().chain(self.tie_breaks.iter().copied());
-        let needed = quorum.max(all.clone().count() / 2 + 1);
-        let backers = |label| all.clone().filter(|&other| other == label).count();
-        all.clone().find(|&label| backers(label) >= needed)
+        strict_majority(self.labels().chain(self.tie_breaks.iter().copied()), quorum)
+    }
+
+    /// The label that a judge is held to: the majority that a tie-breaker made, or else the one
+    /// after the discussion, or else the raters' own.
+    pub fn settled(&self, quorum: usize) -> Option<Vote<W>> {
+        let majority = self.majority(quorum);
+        let was_broken = majority.is_some() && !self.tie_breaks.is_empty();
+        if was_broken || self.discussed.is_empty() {
+            return majority;
+        }
+        strict_majority(self.discussed.iter().copied(), quorum)
     }
 
     /// The share of couples of raters who gave the same label.
@@ -80,6 +94,15 @@ impl<W: Copy + Eq> Item<W> {
     }
 }
 
+fn strict_majority<L: Copy + Eq>(
+    labels: impl Iterator<Item = L> + Clone,
+    quorum: usize,
+) -> Option<L> {
+    let needed = quorum.max(labels.clone().count() / 2 + 1);
+    let backers = |label| labels.clone().filter(|&other| other == label).count();
+    labels.clone().find(|&label| backers(label) >= needed)
+}
+
 #[cfg(test)]
 impl Item<char> {
     /// A word an item and a letter a rater; `=` is a tie and `.` a gap. Each item is a case.
@@ -87,11 +110,7 @@ impl Item<char> {
         let item = |(case, labels): (usize, &str)| {
             let given = labels.chars().enumerate().filter(|&(_, label)| label != '.');
             let vote = |label| Vote::from((label != '=').then_some(label));
-            Self {
-                case,
-                votes: given.map(|(rater, label)| (rater, vote(label))).collect(),
-                tie_breaks: Vec::new(),
-            }
+            Self::new(case, given.map(|(rater, label)| (rater, vote(label))).collect())
         };
         items.split_whitespace().enumerate().map(item).collect()
     }

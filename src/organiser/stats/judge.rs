@@ -11,6 +11,8 @@ pub struct Matching {
     /// Judged items on which a majority names a winner. These are the easy ones.
     pub eligible: usize,
     pub rate: Option<Rate>,
+    /// The same, counting the items on which the majority says "tie", as papers usually do.
+    pub with_ties: Matches,
     /// The judge against each rater, on every judged item that has two labels or more.
     pub like_for_like: Option<Rate>,
     /// Rater against rater on those same items.
@@ -25,17 +27,37 @@ pub struct Matching {
     pub more_items: Option<usize>,
 }
 
+/// An item beside what the judge said of it.
+#[derive(Debug, Clone, Copy)]
+pub struct Comparison<'a, W> {
+    pub item: &'a Item<W>,
+    /// How many raters make a majority in the study that the item is from.
+    pub quorum: usize,
+    /// `None` was never judged.
+    pub answer: Option<Answer<W>>,
+}
+
 impl Matching {
-    /// `answers` go with `items`; `None` was never judged.
+    /// For the items of one study. `answers` go with `items`; `None` was never judged.
     pub fn of<W: Copy + Eq>(
         items: &[Item<W>],
         answers: impl IntoIterator<Item = Option<Answer<W>>>,
         threshold: Threshold,
     ) -> Self {
         let quorum = Item::quorum(items);
-        let [mut hits, mut with_judge, mut between] = <[Scores; 3]>::default();
-        let (mut judged, mut unreadable) = (0, 0);
-        for (item, answer) in items.iter().zip(answers) {
+        let compare = |(item, answer)| Comparison { item, quorum, answer };
+        Self::pooled(items.iter().zip(answers).map(compare), threshold)
+    }
+
+    /// For items that may come from several studies.
+    pub fn pooled<'a, W: Copy + Eq + 'a>(
+        comparisons: impl IntoIterator<Item = Comparison<'a, W>>,
+        threshold: Threshold,
+    ) -> Self {
+        let [mut hits, mut hits_with_ties, mut with_judge, mut between] = <[Scores; 4]>::default();
+        let (mut judged, mut unreadable, mut single_rater) = (0, 0, true);
+        for Comparison { item, quorum, answer } in comparisons {
+            single_rater &= quorum == 1;
             let Some(answer) = answer else { continue };
             if item.votes.is_empty() {
                 continue;
@@ -43,8 +65,11 @@ impl Matching {
             judged += 1;
             unreadable += usize::from(answer == Answer::Unreadable);
             let hit = |label| f64::from(answer == Answer::Vote(label));
-            if let Some(label @ Vote::For(_)) = item.majority(quorum) {
-                hits.add(item.case, hit(label));
+            if let Some(label) = item.settled(quorum) {
+                hits_with_ties.add(item.case, hit(label));
+                if label != Vote::Tie {
+                    hits.add(item.case, hit(label));
+                }
             }
             if let Some((agreement, alike)) = item.agreement().zip(mean(item.labels().map(hit))) {
                 between.add(item.case, agreement);
@@ -57,11 +82,12 @@ impl Matching {
             matches: hits.hits(),
             eligible: hits.items(),
             rate,
+            with_ties: Matches::of(&hits_with_ties),
             like_for_like: with_judge.pooled(),
             between_raters: between.pooled(),
             judged,
             unreadable,
-            single_rater: quorum == 1,
+            single_rater,
             match_gate: threshold.gate(&hits),
             more_items: more.map(|(cases, rate)| (cases * judged).div_ceil(rate.cases)),
         }
@@ -72,9 +98,9 @@ impl Matching {
 #[derive(Debug, Clone, Serialize)]
 pub struct Confusion {
     /// What the raters passed: the true-positive rate.
-    pub passes: Class,
+    pub passes: Matches,
     /// What the raters failed: the true-negative rate.
-    pub fails: Class,
+    pub fails: Matches,
     /// Items with no majority, which are in neither.
     pub split: usize,
     /// Both rates must clear it: a grader that passes everything is mostly right.
@@ -82,10 +108,16 @@ pub struct Confusion {
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
-pub struct Class {
+pub struct Matches {
     pub matches: usize,
     pub items: usize,
     pub rate: Option<Rate>,
+}
+
+impl Matches {
+    fn of(hits: &Scores) -> Self {
+        Self { matches: hits.hits(), items: hits.items(), rate: hits.pooled() }
+    }
 }
 
 impl Confusion {
@@ -110,14 +142,10 @@ impl Confusion {
                 _ => split += 1,
             }
         }
-        let class = |hits: &Scores| Class {
-            matches: hits.hits(),
-            items: hits.items(),
-            rate: hits.pooled(),
-        };
+
         Self {
-            passes: class(&passes),
-            fails: class(&fails),
+            passes: Matches::of(&passes),
+            fails: Matches::of(&fails),
             split,
             gate: threshold.gate(&passes).min(threshold.gate(&fails)),
         }
@@ -131,7 +159,7 @@ impl Confusion {
         let cells = [(tp, true, true), (fn_, true, false), (fp, false, true), (tn, false, false)];
         let rows = cells.iter().flat_map(|&(count, truth, grade)| vec![(truth, grade); count]);
         let row = |(case, (truth, grade))| {
-            let item = Item { case, votes: vec![(0, Vote::For(truth))], tie_breaks: Vec::new() };
+            let item = Item::new(case, vec![(0, Vote::For(truth))]);
             (item, Some(Answer::Vote(Vote::For(grade))))
         };
         let (items, grades): (Vec<_>, Vec<_>) = rows.enumerate().map(row).unzip();
@@ -168,6 +196,13 @@ mod tests {
         let found = matching("T B =", "TTT");
         assert_eq!((found.matches, found.eligible, found.single_rater), (1, 2, true));
         assert_eq!(found.like_for_like, None);
+    }
+
+    #[test]
+    fn items_that_the_raters_call_a_tie_count_only_in_the_wider_rate() {
+        let found = matching("T T B = = =", "TTBTT=");
+        assert_eq!((found.matches, found.eligible), (3, 3));
+        assert_eq!((found.with_ties.matches, found.with_ties.items), (4, 6));
     }
 
     #[test]

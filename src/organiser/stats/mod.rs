@@ -12,6 +12,7 @@ mod judge;
 mod lean;
 mod pairs;
 mod rate;
+mod settling;
 #[cfg(test)]
 mod vectors;
 
@@ -20,7 +21,8 @@ pub use blind::{Blind, BlindState};
 pub use difference::{Difference, mean};
 pub use gate::{Gate, Threshold};
 pub use item::{Answer, Item, Vote};
-pub use judge::{Confusion, Matching};
+pub use judge::{Comparison, Confusion, Matching};
 pub use lean::Lean;
 pub use pairs::{Judgement, LengthEffect, Pair, Position, Review, Sample};
 pub use rate::{Interval, Rate, Scores};
+pub use settling::Settlement;

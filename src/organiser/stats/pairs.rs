@@ -6,13 +6,23 @@ use serde::Serialize;
 use super::{Answer, Blind, Item, Lean, Rate, Scores, Vote, mean};
 use crate::organiser::study::{Arm, ByArm};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Pair {
     pub case: usize,
     /// `None` where the two are equally long.
     pub longer: Option<Arm>,
     pub reviews: Vec<Review>,
     pub tie_breaks: Vec<Vote<Arm>>,
+    pub discussion: Discussion,
+}
+
+/// What the reviewers of a split said once they had seen each other's work.
+#[derive(Debug, Clone, Default)]
+pub struct Discussion {
+    /// The last word of each rater who answered. It is empty where there was no discussion.
+    pub votes: Vec<(usize, Vote<Arm>)>,
+    /// Whether any of them could know the arms by then.
+    pub after_unblinding: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -66,11 +76,23 @@ impl Pair {
     }
 
     pub fn item(&self) -> Item<Arm> {
+        let Discussion { votes, after_unblinding } = &self.discussion;
+        let mut discussed = Vec::new();
+        if !votes.is_empty() && !after_unblinding {
+            discussed.extend(self.reviews.iter().map(|review| self.last_word(review)));
+        }
         Item {
             case: self.case,
             votes: self.reviews.iter().map(|review| (review.rater, review.vote)).collect(),
             tie_breaks: self.tie_breaks.clone(),
+            discussed,
         }
+    }
+
+    /// A reviewer who did not answer in the discussion stands by their verdict.
+    pub(super) fn last_word(&self, review: &Review) -> Vote<Arm> {
+        let answer = self.discussion.votes.iter().find(|(rater, _)| *rater == review.rater);
+        answer.map_or(review.vote, |&(_, vote)| vote)
     }
 
     fn left_score(&self) -> Option<f64> {
@@ -116,6 +138,17 @@ impl Sample {
     /// The treatment's scores.
     pub fn wins(&self) -> Scores {
         self.scores(|pair| pair.score(Arm::Treatment))
+    }
+
+    /// The test of the winner with the pair as its unit, which asks only about new runs of these
+    /// very cases.
+    pub fn lean_of_pairs(&self) -> Option<Lean> {
+        let scores = self.0.iter().filter_map(|pair| pair.score(Arm::Treatment));
+        Lean::of(&scores.enumerate().collect())
+    }
+
+    pub fn reviews(&self) -> impl Iterator<Item = &Review> + Clone {
+        self.0.iter().flat_map(|pair| &pair.reviews)
     }
 
     /// Each pair's mean of `score` over the reviews that have one.
@@ -193,6 +226,7 @@ mod tests {
             longer: Some(Arm::BOTH[case % 2]),
             reviews: Arm::BOTH.into_iter().enumerate().map(review).collect(),
             tie_breaks: vec![Vote::For(Arm::Baseline)],
+            ..Pair::default()
         };
         Sample((0..12).map(pair).collect())
     }
@@ -209,6 +243,16 @@ mod tests {
         assert_eq!(sample.wins().per_case().unwrap().value, 1.0);
         assert_eq!(sample.position().left_rate.unwrap().value, 0.5);
         assert!(!sample.position().flagged && !sample.length().flagged);
+    }
+
+    #[test]
+    fn runs_of_one_case_add_up_only_on_these_cases() {
+        let mut sample = sample(|_| Arm::Treatment);
+        for pair in &mut sample.0 {
+            pair.case %= 3;
+        }
+        assert_eq!(Lean::of(&sample.wins()).unwrap().p_value, 0.25);
+        assert_eq!(sample.lean_of_pairs().unwrap().p_value, 2.0 / 4096.0);
     }
 
     #[test]

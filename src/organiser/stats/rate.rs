@@ -100,7 +100,7 @@ impl Scores {
         self.0.get(&case).map(Total::mean)
     }
 
-    pub(super) fn case_means(&self) -> impl Iterator<Item = f64> {
+    pub fn case_means(&self) -> impl Iterator<Item = f64> {
         self.0.values().map(Total::mean)
     }
 

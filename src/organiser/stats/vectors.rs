@@ -129,11 +129,10 @@ fn agreement() {
         let item = |(index, row): (usize, &Value)| {
             let given = row.as_array().unwrap().iter().enumerate();
             let given = given.filter(|(_, name)| !name.is_null());
-            Item {
-                case: input["case"].get(index).map_or(index, &mut case),
-                votes: given.map(|(rater, name)| (rater, Vote::For(label(name)))).collect(),
-                tie_breaks: Vec::new(),
-            }
+            Item::new(
+                input["case"].get(index).map_or(index, &mut case),
+                given.map(|(rater, name)| (rater, Vote::For(label(name)))).collect(),
+            )
         };
         let items = input["ratings"].as_array().unwrap().iter().enumerate().map(item);
         let found = Agreement::of(&items.collect_vec(), &names());
@@ -193,7 +192,7 @@ fn sample_of(winners: impl IntoIterator<Item = Arm>) -> Sample {
             vote: Vote::For(winner),
             guess: None,
         }],
-        tie_breaks: Vec::new(),
+        ..Pair::default()
     };
     Sample(winners.into_iter().enumerate().map(pair).collect())
 }
@@ -248,7 +247,7 @@ fn study(input: &Value) -> (Sample, Vec<Option<Judgement>>) {
             case: case(&pair["case"]),
             longer: Arm::BOTH.into_iter().find(|&arm| lengths[arm] > lengths[arm.other()]),
             reviews: pair["reviews"].as_array().unwrap().iter().map(&mut review).collect(),
-            tie_breaks: Vec::new(),
+            ..Pair::default()
         };
         (pair, answer.map(Judgement::Once))
     };

@@ -5,4 +5,4 @@ pub mod review;
 mod session_argument;
 pub mod submit;
 
-pub use session_argument::{AnySession, NamedSession};
+pub use session_argument::{AnySession, NamedSession, newest_session};

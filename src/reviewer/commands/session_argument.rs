@@ -16,13 +16,15 @@ pub struct AnySession {
 
 impl AnySession {
     pub fn find(&self) -> Result<Location> {
-        if let Some(name) = &self.session {
-            return Location::find(name);
-        }
-        let newest = Location::newest()?;
-        console::note(format_args!("Using the newest session, {}.", newest.name()));
-        Ok(newest)
+        self.session.as_deref().map_or_else(newest_session, Location::find)
     }
+}
+
+/// For a command that was told no session. It says which one it takes.
+pub fn newest_session() -> Result<Location> {
+    let newest = Location::newest()?;
+    console::note(format_args!("Using the newest session, {}.", newest.name()));
+    Ok(newest)
 }
 
 /// The session of a command that must be told which.

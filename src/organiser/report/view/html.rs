@@ -1,6 +1,6 @@
 //! A page as one file that needs no network, with the pairs and their cited places.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use itertools::Itertools;
 use minijinja::Environment;
 use serde::Serialize;
@@ -20,8 +20,11 @@ const LONGEST_FILE: usize = 100_000;
 #[derive(Serialize)]
 struct Context<'a> {
     page: &'a Page,
+    session: String,
     pairs: Vec<Pair>,
     pairs_left_out: usize,
+    /// The numbers of the flaws that have a place on this page to link to.
+    flaws_shown: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -71,7 +74,9 @@ struct Piece {
     starts: Vec<usize>,
 }
 
-pub fn html(page: &Page, results: &Results) -> Result<String> {
+/// Of several sessions, the pairs of the last are shown.
+pub fn html(page: &Page, sessions: &[Results]) -> Result<String> {
+    let results = sessions.last().context("there is no session to show")?;
     // Those that went against the treatment, or had a serious flaw, are the ones to read.
     let sample = results.sample();
     let order = results.index.pairs().sorted_by_cached_key(|&pair| {
@@ -90,8 +95,15 @@ pub fn html(page: &Page, results: &Results) -> Result<String> {
         }
         pairs.push(pair);
     }
-    let context =
-        Context { page, pairs_left_out: results.index.pairs().len() - pairs.len(), pairs };
+    let reviews = pairs.iter().flat_map(|pair| &pair.reviews);
+    let flaws_shown = reviews.flat_map(|review| &review.flaws).map(|flaw| flaw.number).collect();
+    let context = Context {
+        page,
+        session: shown(&results.location.name()),
+        flaws_shown,
+        pairs_left_out: results.index.pairs().len() - pairs.len(),
+        pairs,
+    };
     // The name's ending is what turns escaping on.
     let template = include_str!("report.html");
     Ok(Environment::new().render_named_str(

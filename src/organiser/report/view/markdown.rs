@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::organiser::report::page::{Block, Entry, Line, Page, Table};
+use crate::organiser::report::page::{Block, Detail, Entry, Line, Page, Table};
 
 pub fn markdown(page: &Page) -> String {
     let mut parts =
@@ -21,8 +21,30 @@ pub fn markdown(page: &Page) -> String {
 }
 
 fn entry(entry: &Entry) -> String {
-    let details = entry.details.iter().map(|line| format!("\n  - {}", escape(line)));
-    format!("- {}{}", escape(&entry.text), details.format(""))
+    let details = entry.details.iter().map(|detail| match detail {
+        Detail::Text(line) => escape(line),
+        Detail::Quote(quote) => {
+            format!("{} ({})", code(quote.text.as_str()), escape(&quote.source))
+        }
+        Detail::Command(command) => code(command),
+    });
+    let emphasis = if entry.strong { "**" } else { "" };
+    let details = details.map(|detail| format!("\n  - {detail}")).join("");
+    format!("- {emphasis}{}{emphasis}{details}", escape(&entry.text))
+}
+
+/// A code span, in which nothing is markup.
+fn code(text: &str) -> String {
+    let fence = fence_around(text, 1);
+    let padding = if text.contains('`') { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+/// At least `shortest` backticks, and more than any run of them in the text, which therefore
+/// cannot end the fence.
+pub fn fence_around(text: &str, shortest: usize) -> String {
+    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(shortest.max(longest_run + 1))
 }
 
 fn table(table: &Table) -> String {
@@ -33,7 +55,7 @@ fn table(table: &Table) -> String {
 }
 
 /// Escapes what would be markup where it stands, and no more, so the source stays readable.
-fn escape(line: &Line) -> String {
+pub fn escape(line: &Line) -> String {
     let text = line.as_str();
     let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
@@ -79,6 +101,14 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn any_quote_stays_inside_its_code_span(text in r"[a `*<>\[\]\\]{0,8}[a`]") {
+            let line = Line::new(text);
+            let source = format!("- {}", code(line.as_str()));
+            let spans = Parser::new(&source).filter(|event| !matches!(event, Event::Start(_) | Event::End(_)));
+            prop_assert_eq!(spans.collect_vec(), [Event::Code(line.as_str().into())]);
+        }
 
         #[test]
         fn any_text_renders_as_itself(text in r"[a1 \n\\`*_\[\]()<>&;|#~$!:=.+-]{0,12}") {

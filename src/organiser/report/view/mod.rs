@@ -1,7 +1,7 @@
 //! A page laid out for one medium.
 
 mod html;
-mod markdown;
+pub mod markdown;
 mod text;
 
 pub use html::html;

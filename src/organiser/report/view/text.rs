@@ -4,9 +4,11 @@ use itertools::Itertools;
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
-use crate::organiser::report::page::{Block, Line, Page, Section, Table};
+use crate::organiser::report::page::{Block, Detail, Line, Page, Quote, Section, Table};
 
 const WIDTH: usize = 80;
+/// A table of many columns runs over the width rather than squeeze its names below this.
+const NARROWEST_NAME: usize = 12;
 const GUTTER: &str = "  ";
 
 pub fn text(page: &Page) -> String {
@@ -19,7 +21,7 @@ pub fn text(page: &Page) -> String {
 fn section(section: &Section) -> String {
     let margin = section.heading.as_ref().map_or("", |_| GUTTER);
     let mut lines = Vec::from_iter(section.heading.iter().map(|heading| wrap(heading, "", "")));
-    let hang = |line, first: &str| {
+    let hang = |line: &Line, first: &str| {
         let rest = " ".repeat(margin.len() + first.len());
         wrap(line, &format!("{margin}{first}"), &rest)
     };
@@ -30,7 +32,14 @@ fn section(section: &Section) -> String {
             Block::List(entries) => {
                 for entry in entries {
                     lines.push(hang(&entry.text, "- "));
-                    lines.extend(entry.details.iter().map(|line| hang(line, "  · ")));
+                    lines.extend(entry.details.iter().map(|detail| match detail {
+                        Detail::Text(line) => hang(line, "  · "),
+                        Detail::Quote(Quote { text, source, .. }) => {
+                            let (text, source) = (text.as_str(), source.as_str());
+                            hang(&Line::new(format_args!("“{text}” ({source})")), "  ")
+                        }
+                        Detail::Command(command) => format!("{margin}    {command}"),
+                    }));
                 }
             }
             Block::Table(content) => {
@@ -65,7 +74,7 @@ fn table(table: &Table, margin: &str) -> Vec<String> {
     };
     let widths = (1..table.head.len()).map(widest).collect_vec();
     let taken = margin.len() + widths.iter().map(|width| GUTTER.len() + width).sum::<usize>();
-    let name_width = widest(0).min(WIDTH.saturating_sub(taken));
+    let name_width = widest(0).min(WIDTH.saturating_sub(taken).max(NARROWEST_NAME));
     let pad = |text: &str, width: usize| " ".repeat(width.saturating_sub(display_width(text)));
     let mut lines = Vec::new();
     for (name, figures) in rows().filter_map(|row| row.split_first()) {

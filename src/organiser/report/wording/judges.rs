@@ -7,23 +7,92 @@ use crate::organiser::report::Report;
 use crate::organiser::report::figures::{percent, rate};
 use crate::organiser::report::judges::JudgeReport;
 use crate::organiser::report::page::{Entry, Extent, Row, Section};
-use crate::organiser::stats::{Gate, Threshold};
-use crate::organiser::study::{Arm, ByArm};
+use crate::organiser::stats::{Gate, Rate, Threshold};
+use crate::organiser::study::Arm;
+
+/// What a judge has judged.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    Pairs,
+    /// The rows of a table of labels that were collected elsewhere.
+    Items,
+}
+
+/// A section for each judge, but for those with too few cases, which get a line each.
+pub fn sections(judges: &[JudgeReport], extent: Extent, threshold: Threshold) -> Vec<Section> {
+    let (mut sections, mut thin) = (Vec::new(), extent.section("Judges: NOT ENOUGH DATA"));
+    for judge in judges {
+        if extent == Extent::All || judge.has_enough_cases() {
+            sections.push(judge.section(extent, Subject::Pairs, threshold));
+        } else {
+            thin.say(judge.one_line());
+            judge.warn_of_gaps(&mut thin, "pair");
+        }
+    }
+    sections.push(thin);
+    sections.retain(|section| !section.blocks.is_empty());
+    sections
+}
 
 impl JudgeReport {
-    /// With no arms, the labels came from elsewhere.
+    fn has_enough_cases(&self) -> bool {
+        let matching = &self.matching;
+        let rates = [matching.rate, matching.like_for_like, self.tpr, self.tnr];
+        self.gate != Gate::NotEnoughData || rates.iter().flatten().any(Rate::has_enough_cases)
+    }
+
+    fn one_line(&self) -> String {
+        let who = if self.name == GRADERS { "The source's graders" } else { &self.name };
+        match self.matching.eligible {
+            0 => format!("{who}: no judged pair has a winner to match."),
+            eligible => format!(
+                "{who} matched the winner in {} of {}.",
+                self.matching.matches,
+                count(eligible, "pair")
+            ),
+        }
+    }
+
+    fn warn_of_gaps(&self, section: &mut Section, noun: &str) {
+        if self.matching.unreadable > 0 {
+            let unreadable = count(self.matching.unreadable, noun);
+            section.warn(format_args!(
+                "Its answer on {unreadable} could not be read; each is a miss."
+            ));
+        }
+        if !self.other_prompt_in.is_empty() {
+            let sessions = list(&self.other_prompt_in);
+            section.warn(format_args!("It had another prompt in {sessions}, so that is left out."));
+        }
+    }
+
     pub(super) fn section(
         &self,
         extent: Extent,
-        arms: Option<&ByArm<String>>,
+        subject: Subject,
         threshold: Threshold,
     ) -> Section {
-        let whose =
-            if self.name == GRADERS && arms.is_some() { " (the source's own grades)" } else { "" };
+        let (noun, whose) = match subject {
+            Subject::Pairs if self.name == GRADERS => ("pair", " (the source's own grades)"),
+            Subject::Pairs => ("pair", ""),
+            Subject::Items => ("item", ""),
+        };
         let mut section = extent.section(format_args!("Judge {}{whose}: {}", self.name, self.gate));
-        let noun = if arms.is_some() { "pair" } else { "item" };
         self.gate_lines(&mut section, noun, threshold);
         let matching = &self.matching;
+        let with_ties = matching.with_ties;
+        if let Some(share) = with_ties.rate
+            && with_ties.items > matching.eligible
+        {
+            let which =
+                if with_ties.items < matching.judged { " that have a majority" } else { "" };
+            section.say(format_args!(
+                "Over all {noun}s{which}, ties included, it matches {} of {}: {}.",
+                with_ties.matches,
+                with_ties.items,
+                rate(share)
+            ));
+        }
         if let Some((judge, people)) = matching.like_for_like.zip(matching.between_raters) {
             section.say(format_args!(
                 "Like for like, over all {noun}s: it agrees with a reviewer on {}, and reviewers \
@@ -32,13 +101,8 @@ impl JudgeReport {
                 rate(people)
             ));
         }
-        if matching.unreadable > 0 {
-            section.warn(format_args!(
-                "Its answer on {} could not be read; each is a miss.",
-                count(matching.unreadable, noun)
-            ));
-        }
-        position(&mut section, self.position);
+        self.warn_of_gaps(&mut section, noun);
+        position(&mut section, self.position, extent);
         match self.length.longer_rate {
             Some(longer) if self.length.flagged => section.warn(format_args!(
                 "Length: it picks the longer output more often than reviewers do, {} of the time.",
@@ -51,7 +115,9 @@ impl JudgeReport {
             )),
             None => {}
         }
-        if let Some(table) = self.table.filter(|_| matching.judged > 0) {
+        if let Some(table) = self.table
+            && table != [[0; 3]; 3]
+        {
             let names = ["Reviewers: treatment", "Reviewers: tie or split", "Reviewers: baseline"];
             let rows = names.into_iter().zip(table).map(|(name, row)| Row::new(name, row));
             section.table(&["Judge:", "treatment", "tie", "baseline"], 3, rows);
@@ -64,23 +130,21 @@ impl JudgeReport {
         }
         let disputes = self.disputes.iter().map(|dispute| {
             let flaws = dispute.flaws.iter().take(extent.rows(2));
-            Entry::new(
-                format_args!(
-                    "{}: it said {}; reviewers said {}",
-                    dispute.case,
-                    dispute.judge,
-                    list(&dispute.reviewers)
-                ),
-                flaws.map(|it| {
-                    format!(
-                        "{} on {}: {} “{}”",
-                        it.reviewer,
-                        it.against,
-                        clip(&it.note, 200),
-                        clip(&it.quote, 100)
-                    )
-                }),
-            )
+            Entry::new(format_args!(
+                "{}: it said {}; reviewers said {}",
+                dispute.case,
+                dispute.judge,
+                list(&dispute.reviewers)
+            ))
+            .with_lines(flaws.map(|it| {
+                format!(
+                    "{} on {}: {} “{}”",
+                    it.reviewer,
+                    it.against,
+                    clip(&it.note, 200),
+                    clip(&it.quote, 100)
+                )
+            }))
         });
         section.list(3, disputes);
         section
@@ -121,14 +185,12 @@ impl JudgeReport {
             return section.say(format_args!("To pass, both rates must be shown to reach {bar}."));
         }
         section.say(match (self.gate, matching.more_items) {
-            (Gate::Pass, _) => format!(
-                "That is shown to reach {bar}, so it can gate changes on \
-                cases like these."
-            ),
-            (Gate::Fail, _) => format!(
-                "That is shown to be under {bar}: do not let it gate \
-                changes."
-            ),
+            (Gate::Pass, _) => {
+                format!("That is shown to reach {bar}, so it can gate changes on cases like these.")
+            }
+            (Gate::Fail, _) => {
+                format!("That is shown to be under {bar}: do not let it gate changes.")
+            }
             (_, Some(more)) => format!(
                 "Deciding it against {bar} takes at least {more} more \
                 reviewed {noun}s, from new cases."

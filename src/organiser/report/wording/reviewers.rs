@@ -1,110 +1,140 @@
 //! How far the reviewers agree, and the checks on how they decided.
 
-use crate::base::words::{clip, count, list};
+use super::cases::{differs_from_counts, won_tied_lost};
+use crate::base::words::{clip, count, list_first};
 use crate::organiser::report::Report;
+use crate::organiser::report::checks::Guesses;
 use crate::organiser::report::figures::{MISSING, index, maybe, p_value, percent, rate};
 use crate::organiser::report::page::{Extent, Row, Section};
+use crate::organiser::report::preference::ReviewerResult;
 use crate::organiser::stats::{Agreement, BlindState, Position};
 
 impl Report {
     pub(super) fn reviewers(&self, extent: Extent) -> Section {
-        let mut section = extent.section("Reviewers");
-        agreement(&mut section, &self.agreement, "pair");
+        let mut section = extent.section(match self.outcome.settled {
+            Some(_) => "Reviewers, each on their own",
+            None => "Reviewers",
+        });
+        match self.agreement.percent {
+            Some(share) if !extent.shows(share) => section.say(format_args!(
+                "They gave the same verdict on {} of {}.",
+                self.agreement.unanimous,
+                count(self.agreement.items, "pair")
+            )),
+            None if extent != Extent::All => {}
+            _ => agreement(&mut section, &self.agreement, "pair"),
+        }
         if self.position.flagged {
             section.warn(
                 "Sides are swapped between reviewers, so favouring one side lowers their \
-                agreement.",
+                 agreement.",
             );
         }
-        let rows = self.preference.by_reviewer.iter().map(|reviewer| {
-            let verdicts = reviewer.verdicts;
-            let [wins, left] = [reviewer.win_rate, reviewer.left_rate]
-                .map(|it| maybe(it.map(|it| it.value), percent));
-            Row::new(
-                &reviewer.name,
-                [
-                    format!("{}-{}-{}", verdicts.treatment, verdicts.tie, verdicts.baseline),
-                    wins,
-                    left,
-                ],
-            )
-        });
-        section.table(&["Reviewer", "Won-tied-lost", "Win rate", "Chose left"], 12, rows);
-        if self.preference.tie_breaks > 0 {
-            let tie_breaks = count(self.preference.tie_breaks, "tie-break");
-            section.say(format_args!("{tie_breaks} settled split pairs, and entered no rate."));
+        let reviewers = &self.outcome.independent.preference.by_reviewer;
+        let with_verdicts = reviewers.iter().filter(|it| it.verdicts.total() > 0).count();
+        if with_verdicts > 1 || extent == Extent::All {
+            each_reviewer(&mut section, reviewers);
         }
         if self.skips.total > 0 {
-            let reasons = self.skips.reasons.iter().take(extent.rows(6));
+            let reasons = self.skips.reasons.iter();
             let reasons = reasons.map(|(reason, times)| format!("{} ({times})", clip(reason, 60)));
             section.say(format_args!(
                 "{}, none counted as a tie: {}.",
                 count(self.skips.total, "skip"),
-                list(reasons)
+                list_first(extent.rows(6), reasons)
             ));
         }
-        section.say("The result holds for new cases as these reviewers would judge them.");
         section
     }
 
     pub(super) fn checks(&self, extent: Extent) -> Section {
         let mut section = extent.section("Checks");
-        position(&mut section, self.position);
-        if let Some(longer) = self.length.effect.longer_rate {
-            let reading = match self.length.effect.flagged {
-                true => "more than chance explains, though length may be a real merit",
-                false => "no evidence that length matters",
+        position(&mut section, self.position, extent);
+        if let Some(longer) = self.length.effect.longer_rate.filter(|&it| extent.shows(it)) {
+            let reading = if self.length.effect.flagged {
+                "more than chance explains, though length may be a real merit"
+            } else {
+                "no evidence that length matters"
             };
             section
                 .say(format_args!("Length: the longer output wins {}; {reading}.", rate(longer)));
-        }
-        if let Some(arm) = self.length.goes_with {
-            section.say(format_args!(
-                "{} is nearly always the longer, so length and arm cannot be told apart.",
-                self.arms[arm]
-            ));
-        }
-        let figure = self.blind.overall.index.map(index).unwrap_or_default();
-        let scale = format!("Index {figure}, where 0 is chance and 1 always right.");
-        match self.blind.overall.state {
-            BlindState::NotMeasured => {
-                section.say("Blind: not measured, since no reviewer guessed the arms.")
-            }
-            BlindState::Held => section.say(format_args!("Blind: it held. {scale}")),
-            BlindState::NoEvidence => {
-                section.say(format_args!("Blind: no evidence that it broke. {scale}"))
-            }
-            BlindState::Identifiable => {
-                let [won, tied, lost] = self
-                    .blind
-                    .by_verdict
-                    .map(|it| it.map_or(MISSING.to_owned(), |it| format!("{:+.2}", it.value)));
-                section.warn(format_args!(
-                    "Blind: reviewers could tell the arms apart. {scale} It is {won} where they \
-                     preferred the \
-                     treatment, {tied} in ties and {lost} where they preferred the baseline. \
-                     Guessing that the \
-                     better output is the treatment gives about +0.7, 0 and -0.7, so the ties \
-                     tell most."
+            if let Some(arm) = self.length.goes_with {
+                section.say(format_args!(
+                    "{} is nearly always the longer, so length and arm cannot be told apart.",
+                    self.arms[arm]
                 ));
             }
         }
+        self.say_whether_the_blind_held(&mut section, extent);
         section
+    }
+
+    fn say_whether_the_blind_held(&self, section: &mut Section, extent: Extent) {
+        let Guesses { right, wrong, unsure } = self.blind.guesses;
+        let all = right + wrong + unsure;
+        let guesses = if right == all {
+            format!("every guess at the arm was right, {right} of {all}")
+        } else {
+            format!(
+                "of the guesses at the arm, {right} were right, {wrong} wrong and {unsure} unsure"
+            )
+        };
+        let scale = match self.blind.overall.index {
+            Some(figure) if extent.shows(figure) => {
+                format!("Index {}, where 0 is chance and 1 always right.", index(figure))
+            }
+            _ => String::new(),
+        };
+        match self.blind.overall.state {
+            BlindState::NotMeasured => {
+                section.say("Blind: not measured, since no reviewer guessed the arms.");
+            }
+            BlindState::Held => section.say(format_args!("Blind: it held; {guesses}. {scale}")),
+            BlindState::NoEvidence if right == all => section.warn(format_args!(
+                "Blind: {guesses}, though on too few cases to rule out luck. {scale}"
+            )),
+            BlindState::NoEvidence => {
+                section.say(format_args!("Blind: {guesses}, which chance could explain. {scale}"));
+            }
+            BlindState::Identifiable => {
+                let signed = |figure: Option<_>| maybe(figure, |value| format!("{value:+.2}"));
+                let [won, tied, lost] =
+                    self.blind.by_verdict.map(|it| signed(it.map(|it| it.value)));
+                section.warn(format_args!(
+                    "Blind: reviewers could tell the arms apart; {guesses}. {scale} The index is \
+                     {won} where they preferred the treatment, {tied} in ties and {lost} where \
+                     they preferred the baseline. Guessing that the better output is the \
+                     treatment gives about +0.7, 0 and -0.7, so the ties tell most."
+                ));
+            }
+        }
     }
 }
 
-pub fn position(section: &mut Section, position: Position) {
-    match position.left_rate.zip(position.p_value) {
-        Some((left, p)) if position.flagged => {
-            section.warn(format_args!(
-                "Position: the left side wins {}, {}, whatever stands there.",
-                rate(left),
-                p_value(p)
-            ));
-        }
-        Some((left, _)) => section
-            .say(format_args!("Position: no evidence of bias; the left side wins {}.", rate(left))),
-        None => {}
+fn each_reviewer(section: &mut Section, reviewers: &[ReviewerResult]) {
+    let rows = reviewers.iter().map(|reviewer| {
+        let [wins, left] = [reviewer.win_rate, reviewer.left_rate]
+            .map(|share| share.map_or(MISSING.to_owned(), |share| percent(share.value)));
+        Row::new(&reviewer.name, [won_tied_lost(reviewer.verdicts), wins, left])
+    });
+    section.table(&["Reviewer", "Won-tied-lost", "Win rate", "Chose left"], 12, rows);
+    let is_weighted = |reviewer: &ReviewerResult| {
+        reviewer.win_rate.is_some_and(|share| differs_from_counts(share.value, reviewer.verdicts))
+    };
+    if reviewers.iter().any(is_weighted) {
+        section.say("The counts are of pairs, but the rates weigh each case equally.");
+    }
+}
+
+pub fn position(section: &mut Section, position: Position, extent: Extent) {
+    let Some((left, p)) = position.left_rate.zip(position.p_value) else {
+        return;
+    };
+    let wins = format!("the left side wins {}", rate(left));
+    if position.flagged {
+        section.warn(format_args!("Position: {wins}, {}, whatever stands there.", p_value(p)));
+    } else if extent.shows(left) {
+        section.say(format_args!("Position: no evidence of bias; {wins}."));
     }
 }
 
@@ -117,13 +147,16 @@ pub fn agreement(section: &mut Section, agreement: &Agreement, noun: &str) {
     };
     let alpha =
         agreement.alpha.map_or("undefined, since every verdict was the same".to_owned(), index);
+    let (share, items) = (rate(share), count(agreement.items, noun));
+    let Agreement { unanimous, opposite, .. } = agreement;
+    let lead = if agreement.most_raters > 2 {
+        format!("Agreement between two raters of one {noun} is {share}. All gave the same label")
+    } else {
+        format!("Agreement is {share}: the same label")
+    };
     section.say(format_args!(
-        "Agreement is {}: the same label on {} of {}, opposite ones on {}. Krippendorff's alpha \
-         is {alpha}.",
-        rate(share),
-        agreement.unanimous,
-        count(agreement.items, noun),
-        agreement.opposite
+        "{lead} on {unanimous} of {items}, and there were opposite ones on {opposite}. \
+         Krippendorff's alpha is {alpha}."
     ));
     if agreement.lopsided && agreement.alpha.is_some() {
         section.say("One label dominates, so alpha understates the agreement.");

@@ -1,40 +1,50 @@
-//! The two ledgers, the source's assertions, and what was left out.
+//! The two ledgers, and the source's own assertions.
 
-use crate::base::words::{clip, count, list};
+use itertools::Itertools;
+
+use crate::base::words::count;
 use crate::organiser::report::Report;
 use crate::organiser::report::figures::{MISSING, amount, change, maybe, p_value, percent, points};
+use crate::organiser::report::ledgers::Graded;
 use crate::organiser::report::page::{Entry, Extent, Row, Section};
+use crate::organiser::stats::{Difference, Rate};
 use crate::organiser::study::{Arm, ByArm};
 
 impl Report {
     pub(super) fn quality(&self, extent: Extent) -> Section {
         let mut section = extent.section("Quality");
-        section.narrow = true;
-        let row = |name, cell: &dyn Fn(Arm) -> String| Row::new(name, Arm::BOTH.map(cell));
-        let wins = self
-            .preference
-            .win_rate
-            .filter(|rate| rate.has_enough_cases())
-            .map(|rate| ByArm { treatment: rate.value, baseline: 1.0 - rate.value });
-        let mut rows = Vec::from_iter(wins.map(|wins| row("Win rate", &|arm| percent(wins[arm]))));
-        rows.extend([
-            row("Flaws cited", &|arm| self.faults[arm].flaws.to_string()),
-            row("Serious flaws", &|arm| self.faults[arm].serious_flaws.to_string()),
-            row("Unacceptable outputs", &|arm| self.faults[arm].unacceptable.to_string()),
-        ]);
+        section.narrow = self.has_costs() || extent == Extent::All;
+        let mut rows = Vec::new();
+        let win_rate = self.outcome.last_blind().preference.win_rate;
+        if let Some(wins) = win_rate.filter(|&share| extent.shows(share)) {
+            rows.push(Row::new("Win rate", [wins.value, 1.0 - wins.value].map(percent)));
+        }
+        let faults = Arm::BOTH.map(|arm| &self.faults[arm]);
+        for (name, counts) in [
+            ("Flaws cited", faults.map(|arm| arm.flaws)),
+            ("Serious flaws", faults.map(|arm| arm.serious_flaws)),
+            ("Unacceptable outputs", faults.map(|arm| arm.unacceptable)),
+        ] {
+            if counts != [0, 0] || extent == Extent::All {
+                rows.push(Row::new(name, counts));
+            }
+        }
         let graders = &self.graders;
-        rows.extend(
-            graders
-                .pass_rate
-                .map(|rates| row("Graders' pass rate", &|arm| maybe(rates[arm], percent))),
-        );
-        rows.extend(
-            graders.score.map(|scores| row("Graders' score", &|arm| maybe(scores[arm], amount))),
-        );
+        if let Some(rates) = graders.pass_rate {
+            rows.push(Row::new(
+                "Graders' pass rate",
+                Arm::BOTH.map(|arm| maybe(rates[arm], percent)),
+            ));
+        }
+        if let Some(scores) = graders.score {
+            rows.push(Row::new("Graders' score", Arm::BOTH.map(|arm| maybe(scores[arm], amount))));
+        }
         section.table(&["", "Treatment", "Baseline"], rows.len(), rows.into_iter());
-        if let Some((lift, p)) = graders.lift.zip(graders.lift_p_value) {
+        if let Some((lift, p)) = graders.lift.zip(graders.lift_p_value)
+            && extent.shows(lift)
+        {
             section.say(format_args!(
-                "Pass-rate lift: {}, {}, over {}.",
+                "Pass-rate lift: {}, {}, over {} weighed equally.",
                 points(lift),
                 p_value(p),
                 count(lift.cases, "case")
@@ -50,103 +60,108 @@ impl Report {
         section
     }
 
+    fn has_costs(&self) -> bool {
+        let means = &self.cost.means;
+        [means.tokens, means.seconds, means.usd].iter().any(Option::is_some)
+    }
+
     pub(super) fn costs(&self, extent: Extent) -> Section {
         let mut section = extent.section("Cost of a run");
         section.narrow = true;
-        let (means, gaps) = (&self.cost.means, &self.cost.differences);
-        let measures = [
-            ("Tokens", means.tokens, gaps.tokens),
-            ("Seconds", means.seconds, gaps.seconds),
-            ("Dollars", means.usd, gaps.usd),
-        ];
-        let rows = measures.iter().filter_map(|&(name, means, gap)| {
-            let ratio = gap
-                .and_then(|gap| gap.ratio)
-                .map_or(MISSING.to_owned(), |ratio| format!("{ratio:.2}x"));
-            Some(Row::new(
-                name,
-                [maybe(means?.treatment, amount), maybe(means?.baseline, amount), ratio],
-            ))
-        });
-        let rows: Vec<_> = rows.collect();
-        if rows.is_empty() {
+        if !self.has_costs() && extent == Extent::All {
             section.say("The source records no tokens, time or dollars.");
         }
-        section.table(&["Mean", "Treatment", "Baseline", "Ratio"], rows.len(), rows.into_iter());
-        for (name, gap) in measures.iter().filter_map(|&(name, _, gap)| Some((name, gap?))) {
-            let interval = gap
-                .interval
-                .map(|it| format!(" (roughly {} to {})", change(it.low), change(it.high)));
-            section.say(format_args!(
-                "{name}: {}{}, median {}, over {}.",
-                change(gap.mean),
-                interval.unwrap_or_default(),
-                change(gap.median),
-                count(gap.cases, "case")
-            ));
+        let (means, differences) = (&self.cost.means, &self.cost.differences);
+        let measures = [
+            ("Tokens", means.tokens, differences.tokens),
+            ("Seconds", means.seconds, differences.seconds),
+            ("Dollars", means.usd, differences.usd),
+        ];
+        let costs = measures.into_iter().filter_map(|(name, over_all_runs, difference)| {
+            Some(Cost { name, over_all_runs: over_all_runs?, difference })
+        });
+        let costs = costs.collect_vec();
+        let head = ["Mean", "Treatment", "Baseline", "Ratio"];
+        section.table(&head, costs.len(), costs.iter().map(Cost::row));
+        for cost in &costs {
+            cost.explain(&mut section, extent);
         }
         section
     }
 
     pub(super) fn graded(&self, extent: Extent) -> Section {
-        let mut section = extent.section("The source's assertions, the widest gap first");
-        let all = &self.graders.assertions;
-        let idle = all.iter().filter(|graded| graded.tells_nothing).count();
-        if !all.is_empty() {
+        let mut section = extent.section("The source's assertions");
+        let (failed, others): (Vec<_>, Vec<_>) =
+            self.graders.assertions.iter().partition(|graded| graded.both_fail);
+        let is_listed = |graded: &&Graded| extent == Extent::All || !graded.is_always_passed();
+        let rows = others.iter().copied().filter(is_listed).map(|graded| {
+            let ByArm { treatment, baseline } = graded.score.0;
+            Row::new(extent.clip(&graded.text, 160), [treatment, baseline])
+        });
+        let head = ["Passed by, the widest gap first", "Treatment", "Baseline"];
+        section.table(&head, 8, rows.collect_vec().into_iter());
+        let idle = others.iter().filter(|graded| graded.is_always_passed()).count();
+        if idle > 0 {
             section.say(format_args!(
-                "{idle} of {} tell the arms nothing: both pass them equally often (=).",
-                all.len()
+                "Every run passes {idle} of {}, which cannot tell the arms apart.",
+                count(self.graders.assertions.len(), "assertion")
             ));
         }
-        let rows = all.iter().map(|graded| {
-            let mark = if graded.tells_nothing { "=" } else { "" };
-            let ByArm { treatment, baseline } = graded.score.0;
-            Row::new(
-                clip(&graded.text, 160),
-                [treatment.to_string(), baseline.to_string(), mark.to_owned()],
-            )
-        });
-        section.table(&["Passed by", "Treatment", "Baseline", ""], 8, rows);
+        if !failed.is_empty() {
+            section.say("Both arms always fail these, so they are work to do:");
+        }
+        section.list(8, failed.iter().map(|graded| Entry::new(extent.clip(&graded.text, 160))));
         section
     }
+}
 
-    pub(super) fn left_out(&self, extent: Extent) -> Section {
-        let mut section = extent.section("Left out, and warnings");
-        let left_out = &self.left_out;
-        let runs = left_out
-            .runs
-            .iter()
-            .map(|(reason, runs)| Row::new(reason, [runs.treatment, runs.baseline]));
-        section.table(&["Runs in no pair", "Treatment", "Baseline"], 10, runs);
-        if !left_out.withheld_files.is_empty() {
-            let files = left_out.withheld_files.iter().take(extent.rows(8));
+/// One measure of cost, such as tokens.
+struct Cost {
+    name: &'static str,
+    over_all_runs: ByArm<Option<f64>>,
+    /// `None` where no case has the measure for both arms.
+    difference: Option<Difference>,
+}
+
+impl Cost {
+    /// Like is set beside like: the means of the cases that the ratio is taken over.
+    fn means(&self) -> ByArm<String> {
+        match self.difference {
+            Some(difference) => difference.arms.map(amount),
+            None => self.over_all_runs.map(|mean| maybe(mean, amount)),
+        }
+    }
+
+    fn row(&self) -> Row {
+        let ratio = self.difference.and_then(|difference| difference.ratio);
+        let ratio = ratio.map_or(MISSING.to_owned(), |ratio| format!("{ratio:.2}x"));
+        let ByArm { treatment, baseline } = self.means();
+        Row::new(self.name, [treatment, baseline, ratio])
+    }
+
+    fn explain(&self, section: &mut Section, extent: Extent) {
+        let Some(difference) = self.difference else {
+            return;
+        };
+        let (name, cases) = (self.name, count(difference.cases, "case"));
+        if extent == Extent::All || difference.cases >= Rate::FEWEST_CASES {
+            let interval = difference.interval.map(|interval| {
+                format!(" (roughly {} to {})", change(interval.low), change(interval.high))
+            });
             section.say(format_args!(
-                "Withheld: {}.",
-                list(files.map(|(name, times)| format!("{name} ({times})")))
+                "{name}: {}{}, median {}, over {cases}.",
+                change(difference.mean),
+                interval.unwrap_or_default(),
+                change(difference.median)
             ));
         }
-        if left_out.cuts > 0 {
+        let overall = self.over_all_runs.map(|mean| maybe(mean, amount));
+        if overall != self.means() {
             section.say(format_args!(
-                "Scrubbing made {}. Flaws that touch one, and so may be its doing: {}.",
-                count(left_out.cuts, "cut"),
-                left_out.flaws_at_cuts
+                "{name}: the row is over the {cases} with a figure for both arms. Over every run \
+                 with a figure, the means are {} and {}.",
+                overall.treatment, overall.baseline
             ));
         }
-        let aside = left_out.set_aside.iter().map(|it| {
-            Entry::new(
-                format_args!(
-                    "Kept, but in no figure ({}): {}'s work on {}, pair {}",
-                    it.standing, it.reviewer, it.case, it.pair
-                ),
-                [""; 0],
-            )
-        });
-        section.list(10, aside);
-        let warnings = self
-            .warnings
-            .iter()
-            .map(|it| Entry::new(&it.message, it.details.iter().take(extent.rows(3))));
-        section.list(20, warnings);
-        section
     }
 }

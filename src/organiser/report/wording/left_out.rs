@@ -1,0 +1,50 @@
+//! What entered no figure, and what `new` warned of.
+
+use crate::base::words::{count, list_first};
+use crate::organiser::report::Report;
+use crate::organiser::report::page::{Entry, Extent, Row, Section};
+
+/// The warnings that a study is small, which the report has already given in its own words.
+const SAID_ALREADY: [&str; 2] = ["too_few_cases", "too_few_for_gate"];
+
+impl Report {
+    pub(super) fn left_out(&self, extent: Extent) -> Section {
+        let mut section = extent.section("Left out, and warnings");
+        let left_out = &self.left_out;
+        let runs = left_out
+            .runs
+            .iter()
+            .map(|(reason, runs)| Row::new(reason, [runs.treatment, runs.baseline]));
+        section.table(&["Runs in no pair", "Treatment", "Baseline"], 10, runs);
+        if !left_out.withheld_files.is_empty() {
+            let files = left_out.withheld_files.iter();
+            section.say(format_args!(
+                "Withheld: {}.",
+                list_first(extent.rows(8), files.map(|(name, times)| format!("{name} ({times})")))
+            ));
+        }
+        if left_out.cuts > 0 {
+            section.say(format_args!(
+                "Scrubbing made {}. Flaws that touch one, and so may be its doing: {}.",
+                count(left_out.cuts, "cut"),
+                left_out.flaws_at_cuts
+            ));
+        }
+        let aside = left_out.set_aside.iter().map(|it| {
+            Entry::new(format_args!(
+                "Kept, but in no figure ({}): {}'s work on {}, pair {}",
+                it.standing, it.reviewer, it.case, it.pair
+            ))
+        });
+        section.list(10, aside);
+        let mut warnings = Vec::new();
+        for warning in &self.warnings {
+            if extent == Extent::All || !SAID_ALREADY.contains(&warning.code.as_str()) {
+                let details = warning.details.iter().take(extent.rows(3));
+                warnings.push(Entry::new(&warning.message).with_lines(details));
+            }
+        }
+        section.list(20, warnings.into_iter());
+        section
+    }
+}
