@@ -1,12 +1,14 @@
 //! The frame round every screen: dispatch, the help page, the footer and the minimum size.
 
-use crossterm::event::{Event, KeyEvent, KeyEventKind};
+use crossterm::event::{Event, KeyEvent};
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect, Size};
+use ratatui::layout::{Constraint, Layout, Position, Rect, Size};
 
 use super::bindings::{ALWAYS, GENERAL, General, MOVING, PAGE};
+use super::burst::{Burst, as_paste};
 use super::footer;
 use super::keys::{Key, Keymap};
+use super::layouts::latin_key;
 use super::movement::Move;
 use super::pane::Pane;
 use super::pointer::Pointer;
@@ -47,17 +49,33 @@ enum Action<A> {
 pub struct App<'a, S> {
     pub screen: &'a mut S,
     help: Option<Pane>,
+    /// The last key, if it was a letter of a layout that no command can be found for.
+    foreign_letter: Option<char>,
     area: Rect,
 }
 
 impl<'a, S: Screen> App<'a, S> {
     pub fn new(screen: &'a mut S) -> Self {
-        Self { screen, help: None, area: Rect::ZERO }
+        Self { screen, help: None, foreign_letter: None, area: Rect::ZERO }
+    }
+
+    /// A burst that comes while a text box is open may be one paste, and else is its own events.
+    pub fn events_of(&mut self, burst: Burst) -> Vec<Event> {
+        if self.text_box().is_some()
+            && let Some(text) = as_paste(&burst)
+        {
+            return vec![Event::Paste(text)];
+        }
+        burst
+    }
+
+    /// Where typed text would go, as of the last drawing.
+    pub fn caret(&mut self) -> Option<Position> {
+        self.text_box()?.caret()
     }
 
     pub fn handle(&mut self, event: Event) -> Response {
         match event {
-            Event::Key(key) if key.kind == KeyEventKind::Release => Response::Nothing,
             Event::Key(key) => self.press(key),
             Event::Paste(pasted) => self.edit(|text| text.paste(&pasted)),
             Event::Mouse(mouse) => match Pointer::from_event(mouse) {
@@ -96,10 +114,24 @@ impl<'a, S: Screen> App<'a, S> {
     }
 
     fn press(&mut self, event: KeyEvent) -> Response {
-        match self.keys().action(Key::from_event(event)) {
-            Some(action) => self.act(action),
-            None => self.edit(|text| text.press(event)),
+        let (key, keys) = (Key::from_event(event), self.keys());
+        if self.text_box().is_some() {
+            return match keys.action(key) {
+                Some(action) => self.act(action),
+                None => self.edit(|text| text.press(event)),
+            };
         }
+        self.foreign_letter = None;
+        if let Some(action) = key.readings().into_iter().find_map(|key| keys.action(key)) {
+            return self.act(action);
+        }
+        if let Key::Char(character) = key
+            && !character.is_ascii()
+            && latin_key(character).is_none()
+        {
+            self.foreign_letter = Some(character);
+        }
+        Response::Draw
     }
 
     fn act(&mut self, action: Action<S::Action>) -> Response {
@@ -179,6 +211,10 @@ impl<'a, S: Screen> App<'a, S> {
     }
 
     fn draw_footer(&mut self, buffer: &mut Buffer) {
+        let [_, area] = self.body_and_footer();
+        if let Some(letter) = self.foreign_letter {
+            return footer::draw_layout_hint(letter, area, buffer);
+        }
         let keys = self.keys();
         let own = keys.hints(|action| match action {
             Action::Screen(action) => self.screen.suggests(action),
@@ -186,7 +222,6 @@ impl<'a, S: Screen> App<'a, S> {
             Action::General(_) => false,
         });
         let general = keys.hints(|action| matches!(action, Action::General(_)));
-        let [_, area] = self.body_and_footer();
         footer::draw(&own, &general, area, buffer);
     }
 }

@@ -54,18 +54,20 @@ fn show(mut app: App<impl Screen>, interrupt: &Interrupt) -> io::Result<Ending> 
             output.draw(&mut app)?;
             needs_drawing = false;
         }
-        let Some(events) = input.next_batch(TICK) else {
+        let Some(bursts) = input.next_batch(TICK) else {
             break;
         };
-        for event in events {
-            match app.handle(event) {
-                Response::Nothing => continue,
-                Response::Draw => {}
-                Response::ClearAndDraw => output.clear()?,
-                Response::ToggleMouse => output.toggle_mouse()?,
-                Response::Quit => return Ok(Ending::Quit),
+        for burst in bursts {
+            for event in app.events_of(burst) {
+                match app.handle(event) {
+                    Response::Nothing => continue,
+                    Response::Draw => {}
+                    Response::ClearAndDraw => output.clear()?,
+                    Response::ToggleMouse => output.toggle_mouse()?,
+                    Response::Quit => return Ok(Ending::Quit),
+                }
+                needs_drawing = true;
             }
-            needs_drawing = true;
         }
     }
     Ok(Ending::Interrupted)
@@ -93,6 +95,10 @@ impl Output {
         self.terminal.draw(|frame| {
             let area = frame.area();
             app.draw(area, frame.buffer_mut());
+            // An input method draws what is being composed at the terminal's own cursor.
+            if let Some(caret) = app.caret() {
+                frame.set_cursor_position(caret);
+            }
             if !self.has_colour {
                 frame.buffer_mut().set_style(area, Style::new().fg(Color::Reset));
             }

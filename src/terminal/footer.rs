@@ -24,6 +24,11 @@ pub fn draw(own: &[Hint], general: &[Hint], area: Rect, buffer: &mut Buffer) {
     fitting.render(area, buffer);
 }
 
+pub fn draw_layout_hint(letter: char, area: Rect, buffer: &mut Buffer) {
+    let hint = format!(" {letter} is no command. Switch your keyboard layout to English.");
+    span(hint, theme::ALERT).render(area, buffer);
+}
+
 fn hint_line(hint: &Hint) -> Line<'static> {
     Line::from(vec![
         span(format_args!(" {}", hint.keys), theme::ACCENT),

@@ -4,6 +4,8 @@ use std::fmt;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+use super::layouts::latin_key;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Key {
     Char(char),
@@ -20,7 +22,10 @@ impl Key {
         match event.code {
             // Ctrl+J is a line feed, which some terminals and scripts send for Enter.
             KeyCode::Char('j') if is_control => Self::Named(KeyCode::Enter),
-            KeyCode::Char(character) if is_control => Self::Ctrl(character),
+            // With Control, Windows reports the layout's own letter, and obeys Caps Lock.
+            KeyCode::Char(character) if is_control => {
+                Self::Ctrl(latin_key(character).unwrap_or(character).to_ascii_lowercase())
+            }
             KeyCode::Char(character) => Self::Char(character),
             KeyCode::BackTab => Self::Named(KeyCode::Tab),
             code @ (KeyCode::Up | KeyCode::Down | KeyCode::Left | KeyCode::Right)
@@ -30,6 +35,15 @@ impl Key {
             }
             code => Self::Named(code),
         }
+    }
+
+    /// The key as it came, then as a US keyboard would give it, then that without Caps Lock.
+    pub fn readings(self) -> Vec<Self> {
+        let Self::Char(character) = self else {
+            return vec![self];
+        };
+        let latin = latin_key(character).unwrap_or(character);
+        [character, latin, latin.to_ascii_lowercase()].map(Self::Char).to_vec()
     }
 }
 

@@ -4,6 +4,7 @@
 mod app;
 #[rustfmt::skip]
 pub mod bindings;
+mod burst;
 pub mod console;
 mod event_loop;
 mod footer;
@@ -11,14 +12,18 @@ mod guard;
 mod input;
 mod key;
 pub mod keys;
+mod layouts;
 pub mod movement;
 pub mod pane;
 pub mod panel;
 pub mod picker;
 pub mod pointer;
+mod releases;
 mod screen;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 pub mod text;
 pub mod text_box;
 pub mod theme;

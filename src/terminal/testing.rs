@@ -4,8 +4,9 @@ use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 use itertools::Itertools;
+use proptest::prelude::*;
 use ratatui::buffer::{Buffer, CellWidth};
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 
 use super::app::App;
 use super::screen::Screen;
@@ -35,23 +36,37 @@ impl<'a, S: Screen> Script<'a, S> {
     /// Arrows stand for themselves, `⇞` and `⇟` for the page keys, and `⎋` for Esc.
     pub fn press(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
-            let code = match key {
-                '\n' => KeyCode::Enter,
-                '\t' => KeyCode::Tab,
-                '⎋' => KeyCode::Esc,
-                '⌫' => KeyCode::Backspace,
-                '↑' => KeyCode::Up,
-                '↓' => KeyCode::Down,
-                '←' => KeyCode::Left,
-                '→' => KeyCode::Right,
-                '⇞' => KeyCode::PageUp,
-                '⇟' => KeyCode::PageDown,
-                other => KeyCode::Char(other),
-            };
-            self.app.handle(Event::Key(KeyEvent::from(code)));
+            self.app.handle(key_event(key));
             (self.finish)(self.app.screen);
         }
         self
+    }
+
+    /// The same keys all at once, as a paste arrives where the terminal does not bracket it.
+    pub fn burst(&mut self, keys: &str) -> &mut Self {
+        for event in self.app.events_of(keys.chars().map(key_event).collect()) {
+            self.app.handle(event);
+        }
+        self
+    }
+
+    pub fn caret(&mut self) -> Option<Position> {
+        self.frame();
+        self.app.caret()
+    }
+
+    /// Does each of these things, and draws a frame after it, which must hold no control character.
+    pub fn endure(&mut self, events: &[RandomEvent]) {
+        for event in events {
+            match event {
+                RandomEvent::Keys(keys) => self.press(keys),
+                RandomEvent::Resize(size) => self.resize(*size),
+                RandomEvent::Drag(from, to) => self.drag(*from, *to),
+            };
+            for cell in self.frame().content {
+                assert!(!cell.symbol().contains(char::is_control), "{cell:?}");
+            }
+        }
     }
 
     pub fn drag(&mut self, from: (u16, u16), to: (u16, u16)) -> &mut Self {
@@ -95,6 +110,42 @@ impl<'a, S: Screen> Script<'a, S> {
         assert!(text.contains(wanted), "{wanted:?} is not on the screen:\n{text}");
         self
     }
+}
+
+fn key_event(key: char) -> Event {
+    Event::Key(KeyEvent::from(match key {
+        '\n' => KeyCode::Enter,
+        '\t' => KeyCode::Tab,
+        '⎋' => KeyCode::Esc,
+        '⌫' => KeyCode::Backspace,
+        '↑' => KeyCode::Up,
+        '↓' => KeyCode::Down,
+        '←' => KeyCode::Left,
+        '→' => KeyCode::Right,
+        '⇞' => KeyCode::PageUp,
+        '⇟' => KeyCode::PageDown,
+        other => KeyCode::Char(other),
+    }))
+}
+
+#[derive(Debug, Clone)]
+pub enum RandomEvent {
+    Keys(String),
+    Resize((u16, u16)),
+    Drag((u16, u16), (u16, u16)),
+}
+
+/// Keys that match the regex `keys`, among the moving keys, drags, and resizes down to nothing.
+pub fn random_events(keys: &'static str) -> impl Strategy<Value = Vec<RandomEvent>> {
+    let cell = || (0u16..170, 0u16..50);
+    let event = prop_oneof![
+        24 => keys.prop_map(RandomEvent::Keys),
+        12 => "[↑↓←→⇞⇟⎋⌫\n\t字]".prop_map(RandomEvent::Keys),
+        2 => (cell(), cell()).prop_map(|(from, to)| RandomEvent::Drag(from, to)),
+        4 => (60u16..170, 16u16..50).prop_map(RandomEvent::Resize),
+        1 => cell().prop_map(RandomEvent::Resize),
+    ];
+    prop::collection::vec(event, 0..100)
 }
 
 /// Checks that a page of the docs ends with a screen's help. With `UPDATE_DOCS=1`, makes it so.

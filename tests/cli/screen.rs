@@ -47,6 +47,20 @@ fn a_signal_restores_the_terminal_and_keeps_a_half_typed_note() {
 }
 
 #[test]
+fn a_paste_without_bracketing_is_text_and_the_cursor_follows_it() {
+    let project = Project::with_session(2);
+    let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
+    terminal.wait_for("Welcome").press("\rf").wait_for("What is wrong");
+    terminal.press("The first line\rsecond\rthird").wait_until("the caret", |screen| {
+        let (row, column) = screen.cursor_position();
+        let before_caret = screen.contents_between(row, 0, row, column);
+        !screen.hide_cursor() && before_caret.ends_with("third")
+    });
+    assert!(terminal.press("\r").wait_for("1 cited").press("q").wait_for_exit());
+    assert_eq!(project.json("status s --json")["reviewers"][0]["skipped"], 0);
+}
+
+#[test]
 fn a_packet_is_reviewed_with_the_session_out_of_reach() {
     let (project, elsewhere) = (Project::with_session(2), Project::new());
     project.ok("pack s --for ana --out older");

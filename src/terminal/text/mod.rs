@@ -23,7 +23,7 @@ mod wrap;
 pub use diff::{Diff, diff};
 pub use glyph::Row;
 pub use rendering::{Rendering, ViewMode};
-pub use sanitize::visible;
+pub use sanitize::{is_direction_mark, visible};
 pub use search::Search;
 pub use style::{Role, TextStyle};
 pub use styled_text::{LineKind, StyledText};

@@ -35,7 +35,7 @@ fn is_active(character: char) -> bool {
 }
 
 /// A mark acts as an unseen letter of one direction. Unlike an override, it cannot reverse a word.
-pub(super) fn is_direction_mark(character: char) -> bool {
+pub fn is_direction_mark(character: char) -> bool {
     matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}')
 }
 
