@@ -37,6 +37,7 @@ pub enum Judge {
     ListFlaws,
     Undo,
     Skip,
+    ToggleLeak,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -91,6 +92,7 @@ pub enum VerdictAction {
     Cancel,
     Comment,
     ToggleUnacceptable(Side),
+    ToggleLeak,
     Change(Choice),
 }
 

@@ -31,6 +31,7 @@ impl Review {
             VerdictAction::Confirm => self.confirm(choice),
             VerdictAction::Cancel => self.return_to_pair(),
             VerdictAction::Change(choice) => self.mode = Mode::Verdict(choice),
+            VerdictAction::ToggleLeak => self.toggle_leak(),
             VerdictAction::Comment => {
                 let placeholder = "Anything that the flaws do not say";
                 let comment = TextBox::new(&self.state.remarks().comment, placeholder);
@@ -41,6 +42,13 @@ impl Review {
                 unacceptable[side] = !unacceptable[side];
             }
         }
+    }
+
+    /// The mark is stored with the verdict or the skip, and the report counts such pairs apart.
+    pub(super) fn toggle_leak(&mut self) {
+        let remarks = self.state.remarks_mut();
+        remarks.leak = !remarks.leak;
+        self.save();
     }
 
     /// The comment is kept as it is typed, so both ways out of its box do the same.

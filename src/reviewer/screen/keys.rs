@@ -28,6 +28,8 @@ pub const JUDGING: Group<Judge> = Group { title: "Judging", bindings: &[
         "Bring back a deleted flaw or an abandoned note"),
     bind(&[(Char('s'), Judge::Skip)], "skip",
         "Skip the pair, with a reason"),
+    bind(&[(Char('a'), Judge::ToggleLeak)], "gives it away",
+        "Mark the pair as giving away how a side was made, or take the mark off"),
 ]};
 
 pub const CHECKING: Group<Check> = Group { title: "Checklist", bindings: &[
@@ -119,6 +121,8 @@ pub const VERDICT: Group<VerdictAction> = Group { title: "Giving a verdict", bin
         "Mark left or right as unacceptable"),
     bind(&[(Char('1'), VerdictAction::Change(Choice::Left)), (Char('2'), VerdictAction::Change(Choice::Right)), (Char('0'), VerdictAction::Change(Choice::Tie))], "change",
         "Change it"),
+    bind(&[(Char('a'), VerdictAction::ToggleLeak)], "gives it away",
+        "Mark the pair as giving away how a side was made, or take the mark off"),
 ]};
 
 pub const GUESS: Group<Option<Guess>> = Group { title: "Guessing", bindings: &[

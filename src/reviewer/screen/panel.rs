@@ -14,6 +14,8 @@ use crate::terminal::widgets::{clipped, line, span, title_case, wrapped};
 const GUESS_QUESTION: &str = "One side was made with the skill, prompt or model under test. Which \
     do you believe it was? Your guess only measures how well the blind holds.";
 
+const LEAK_NOTICE: &str = "Marked: this pair gives away how a side was made.";
+
 impl Review {
     pub(super) fn panel(&self, screen_width: u16) -> Panel<'_> {
         let width = screen_width.saturating_sub(Panel::FRAME_WIDTH);
@@ -57,6 +59,9 @@ impl Review {
         if let Some(cause) = &self.save_error {
             let warning = format!("NOT SAVED: {cause}. Your work is still here.");
             lines.extend(clipped(warning, ALERT, width, 3));
+        }
+        if self.state.pass() != Pass::Checklist && self.state.remarks().leak {
+            lines.extend(clipped(LEAK_NOTICE, STRONG, width, 1));
         }
         if let Some(message) = self.message.as_deref().or(self.reader.comparison_note()) {
             lines.extend(clipped(message, ACCENT, width, 3));

@@ -1,3 +1,5 @@
+mod input_files;
+
 use crossterm::event::Event;
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -12,7 +14,7 @@ use crate::reviewer::{
     Against, Assignment, Bundle, MinFlaws, Reviewer, Role, Setup, Store, Within, Writer,
 };
 use crate::terminal::Screen;
-use crate::terminal::testing::{SIZES, Script};
+use crate::terminal::testing::{SIZES, Script, random_events};
 use crate::terminal::text::visible;
 
 const LEFT: &str = "# Stamp duty\n\nThe **rate** is 5% on the part above the threshold, and the return is due within 30 days of completion.\n\n\
@@ -28,14 +30,18 @@ fn side(rate: &str, code: &str) -> Vec<Document> {
 
 /// Two pairs with the same sides.
 fn store(left: &[Document], right: &[Document]) -> (TempDir, Store) {
-    let folder = TempDir::new().unwrap();
-    let path = folder.path().join("review.db");
-    let writer = Writer::create(&path).unwrap();
-    for (bundle, files) in (1..).zip([
+    store_with_task(
         &[Document::new("task.md", "What is due on a house, and by when?")],
         left,
         right,
-    ]) {
+    )
+}
+
+fn store_with_task(task: &[Document], left: &[Document], right: &[Document]) -> (TempDir, Store) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("review.db");
+    let writer = Writer::create(&path).unwrap();
+    for (bundle, files) in (1..).zip([task, left, right]) {
         writer
             .fill(Bundle(bundle), &files.iter().cloned().map(Checked::for_test).collect_vec())
             .unwrap();
@@ -259,6 +265,38 @@ fn a_paste_is_text_in_a_note_and_nothing_elsewhere() {
 }
 
 #[test]
+fn lines_pasted_without_bracketing_stay_in_the_note() {
+    let (_folder, mut review) = review();
+    let paste = "The first line\nsecond, which would skip\nthird";
+    script(&mut review, SIZES[0]).press("\nf").burst(paste).press("\n").shows("pair 1 of 2");
+    assert_eq!(review.state.flaws()[0].note.as_str(), paste);
+    assert!(review.state.decision().is_none());
+}
+
+#[test]
+fn a_pair_can_be_reviewed_on_a_cyrillic_layout_with_full_width_digits() {
+    let (_folder, mut review) = review();
+    script(&mut review, SIZES[0]).press("\nаНеверная ставка\n\tаНеверный срок\n１\n");
+    let verdict = review.state.verdict().unwrap();
+    assert_eq!(verdict.choice(), Choice::Left);
+    assert_eq!(verdict.flaws()[0].note.as_str(), "Неверная ставка");
+}
+
+#[test]
+fn the_mark_for_a_pair_that_gives_itself_away_goes_with_a_verdict_or_a_skip() {
+    let (_folder, mut review) = review();
+    let mut script = script(&mut review, SIZES[0]);
+    script.press(TWO_FLAWS).press("1a").shows("gives away").press("\n0");
+    assert!(!script.text().contains("gives away"));
+    assert!(!script.press("aa").text().contains("gives away"));
+    script.press("as\t\n⎋");
+    for _ in 0..2 {
+        script.press(">").shows("gives away");
+        assert!(script.app.screen.state.decision().unwrap().leak());
+    }
+}
+
+#[test]
 fn a_pair_is_saved_as_files_that_stay_in_their_folder() {
     let (folder, store) =
         store(&[Document::new("../../up.md", "left")], &[Document::new("src/a.ts", "right")]);
@@ -306,9 +344,22 @@ proptest! {
         }
     }
 
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn no_keys_or_resizes_panic(
+        events in random_events("[ -VX-vx-~]|[tozd]|[fmb]A note [a-z]{3}\n|[120]\n"),
+    ) {
+        let (_folder, mut review) = review();
+        script(&mut review, SIZES[0]).endure(&events);
+    }
+
     #[test]
     fn whatever_is_pressed_the_work_on_the_screen_is_what_reopens(
-        keys in prop::collection::vec("[ -vx-~↑↓←→⇞⇟⎋⌫
+        keys in prop::collection::vec("[ -VX-vx-~↑↓←→⇞⇟⎋⌫
 	]|[fmb]A note [a-z]{3}
 |[120]
 |[⎋

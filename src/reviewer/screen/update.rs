@@ -198,6 +198,7 @@ impl Review {
             Judge::ListFlaws => self.list_flaws(last_flaw),
             Judge::Undo => self.undo(),
             Judge::Skip => self.open_skip(),
+            Judge::ToggleLeak => self.toggle_leak(),
         }
     }
 

@@ -49,15 +49,13 @@ impl Review {
         self.reader.draw_task_lines(pair, areas.whole, areas.task, buffer);
         self.reader.draw(pair, &self.annotations(), buffer);
         self.panel(areas.whole.width).draw(areas.panel, buffer);
-        match &self.mode {
-            Mode::Pairs(list) => {
-                list.draw_floating("Your pairs", areas.panes, buffer, |row| self.pair_line(row));
-            }
-            Mode::EarlierNotes(list, notes) => {
-                let row = |index: usize| line(clip(&notes[index], 200), PLAIN);
-                list.draw_floating("Your earlier notes", areas.panes, buffer, row);
-            }
-            _ => self.flaw_list().draw(areas.flaws, buffer, |row| self.flaw_line(row)),
+        self.flaw_list().draw(areas.flaws, buffer, |row| self.flaw_line(row));
+        if let Mode::Pairs(list) = &self.mode {
+            list.draw_floating("Your pairs", areas.panes, buffer, |row| self.pair_line(row));
+        }
+        if let Mode::EarlierNotes(list, notes) = &self.mode {
+            let row = |index: usize| line(clip(&notes[index], 200), PLAIN);
+            list.draw_floating("Your earlier notes", areas.panes, buffer, row);
         }
     }
 

@@ -15,7 +15,7 @@ pub enum Action {
     ToggleSelection,
     SwitchSide,
     BackOut,
-    ToggleTask,
+    GoToTask,
     ListFiles,
     StepFile(Direction),
     StartSearch,
@@ -30,7 +30,7 @@ pub enum Action {
 
 pub const READING: Group<Action> = Group { title: "Reading", bindings: &[
     bind(&[(Named(Tab), Action::SwitchSide)], "side",
-        "Change side"),
+        "Change side, or go from the task to the side beside it"),
     bind(&[(Char('v'), Action::ToggleSelection)], "select",
         "Start or drop a selection; arrows or a mouse drag extend it")
         .also(&[
@@ -49,10 +49,10 @@ pub const READING: Group<Action> = Group { title: "Reading", bindings: &[
 ]};
 
 pub const VIEWS: Group<Action> = Group { title: "Views", bindings: &[
-    bind(&[(Char('t'), Action::ToggleTask)], "task",
-        "Read the whole task and its files"),
+    bind(&[(Char('t'), Action::GoToTask)], "task",
+        "Open the task and its input files beside this side; from there, close them"),
     bind(&[(Char('o'), Action::ListFiles)], "files",
-        "List both sides' files"),
+        "List the files of both sides and the task"),
     bind(&[(Char(','), Action::StepFile(Backward)), (Char('.'), Action::StepFile(Forward))], "",
         "Open the previous or next file, with its counterpart"),
     bind(&[(Char('n'), Action::StepMatch(Forward)), (Char('N'), Action::StepMatch(Backward))], "match",
@@ -60,11 +60,11 @@ pub const VIEWS: Group<Action> = Group { title: "Views", bindings: &[
     bind(&[(Char('['), Action::Move(Landmark(Backward))), (Char(']'), Action::Move(Landmark(Forward)))], "jump",
         "Jump to the previous or next heading or, in the diff, difference"),
     bind(&[(Char('/'), Action::StartSearch)], "find",
-        "Search both sides"),
+        "Search both sides and the task"),
     bind(&[(Char('d'), Action::ToggleDiff)], "diff",
         "Show or hide the differences"),
     bind(&[(Char('z'), Action::ToggleZoom)], "zoom",
-        "Give one side the full width"),
+        "Give one side, or the task, the whole window"),
     bind(&[(Char('='), Action::ToggleScrollTogether)], "",
         "Scroll the sides together or apart"),
     bind(&[(Char('r'), Action::ToggleRaw)], "raw",

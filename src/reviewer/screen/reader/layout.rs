@@ -1,23 +1,44 @@
 //! Which panes are on the screen, and where.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::Reader;
-use crate::reviewer::Within;
+use super::{Reader, TaskPane};
+use crate::reviewer::{Side, Within};
 
-/// Below this width two columns are too narrow to read, and the sides take turns.
+/// Below this width two columns are too narrow to read.
 const MIN_WIDTH_FOR_COLUMNS: u16 = 100;
+/// Below this height two panes, one above the other, show too few lines.
+const MIN_HEIGHT_FOR_ROWS: u16 = 14;
+
+#[derive(PartialEq, Eq)]
+enum Arrangement {
+    Columns,
+    /// In a narrow window the task stands above the output.
+    Rows,
+    /// Only the pane with the cursor is shown, and the others take turns with it.
+    Single,
+}
 
 impl Reader {
-    fn has_two_columns(&self) -> bool {
-        self.area.width >= MIN_WIDTH_FOR_COLUMNS && !self.preferences.is_zoomed
+    fn arrangement(&self) -> Arrangement {
+        if self.preferences.is_zoomed {
+            Arrangement::Single
+        } else if self.area.width >= MIN_WIDTH_FOR_COLUMNS {
+            Arrangement::Columns
+        } else if self.task_pane != TaskPane::Closed && self.area.height >= MIN_HEIGHT_FOR_ROWS {
+            Arrangement::Rows
+        } else {
+            Arrangement::Single
+        }
     }
 
     pub(super) fn visible(&self) -> Vec<Within> {
-        if self.has_two_columns() && !self.is_on_task {
+        if self.arrangement() == Arrangement::Single {
+            vec![self.focus()]
+        } else if self.task_pane == TaskPane::Closed {
             vec![Within::Left, Within::Right]
         } else {
-            vec![self.focus()]
+            vec![self.side.into(), Within::Task]
         }
     }
 
@@ -28,10 +49,26 @@ impl Reader {
 
     pub fn fit(&mut self, area: Rect) {
         self.area = area;
-        let width = if self.has_two_columns() { area.width / 2 } else { area.width };
-        self.task.pane.fit(area);
-        self.sides.left.pane.fit(Rect { width, ..area });
-        self.sides.right.pane.fit(Rect { x: area.right() - width, width, ..area });
+        let [left, right, task] = match self.arrangement() {
+            Arrangement::Single => [area; 3],
+            Arrangement::Rows => {
+                let [above, below] = area.layout(&Layout::vertical([Constraint::Fill(1); 2]));
+                [below, below, above]
+            }
+            Arrangement::Columns => {
+                // The columns are equally wide, so that the lines of a diff wrap alike.
+                let left = Rect { width: area.width / 2, ..area };
+                let right = Rect { x: area.right() - left.width, ..left };
+                // An output never leaves its own column, so the task takes the other one.
+                match self.side {
+                    Side::Left => [left, right, right],
+                    Side::Right => [left, right, left],
+                }
+            }
+        };
+        self.sides.left.pane.fit(left);
+        self.sides.right.pane.fit(right);
+        self.task.pane.fit(task);
         self.align();
     }
 }

@@ -41,14 +41,22 @@ pub struct Preferences {
 pub struct Reader {
     sides: BySide<FileSet>,
     task: FileSet,
-    /// The side that has the cursor, or had it before the task was opened.
+    /// The side that has the cursor, or stands beside the task while that has it.
     side: Side,
-    is_on_task: bool,
+    task_pane: TaskPane,
     preferences: Preferences,
     comparison: Comparison,
     search: Option<Search>,
     prompt: Option<Prompt>,
     area: Rect,
+}
+
+/// While the task is open, it takes the place of the output that is not in hand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TaskPane {
+    Closed,
+    Beside,
+    Focused,
 }
 
 /// A question that the reader asks, which takes every key until it is answered.
@@ -67,7 +75,7 @@ impl Reader {
             },
             task: FileSet::new(&pair.task, 0, preferences.view_mode),
             side: Side::Left,
-            is_on_task: false,
+            task_pane: TaskPane::Closed,
             preferences,
             comparison: Comparison::Off,
             search: None,
@@ -89,12 +97,22 @@ impl Reader {
     }
 
     pub fn focus(&self) -> Within {
-        if self.is_on_task { Within::Task } else { self.side.into() }
+        match self.task_pane {
+            TaskPane::Focused => Within::Task,
+            TaskPane::Closed | TaskPane::Beside => self.side.into(),
+        }
     }
 
     fn focus_on(&mut self, within: Within) {
-        self.is_on_task = within == Within::Task;
-        self.side = within.side().unwrap_or(self.side);
+        let Some(side) = within.side() else {
+            self.task_pane = TaskPane::Focused;
+            return;
+        };
+        self.side = side;
+        if self.task_pane == TaskPane::Focused {
+            let has_room = self.visible().len() > 1;
+            self.task_pane = if has_room { TaskPane::Beside } else { TaskPane::Closed };
+        }
     }
 
     fn files(&self, within: Within) -> &FileSet {
@@ -131,7 +149,7 @@ impl Reader {
     /// Drops the selection and goes back to the output, once what was selected has been used.
     pub fn finish_citing(&mut self) {
         self.pane_mut().release();
-        self.is_on_task = false;
+        self.focus_on(self.side.into());
     }
 
     /// Opens a file and, on the other side, its counterpart.
@@ -161,6 +179,8 @@ impl Reader {
 
     pub fn jump(&mut self, pair: &Pair, position: FilePosition) {
         self.open(pair, position.within, position.file);
+        // Opening the task rearranges the panes, and a jump needs the size that its pane will have.
+        self.fit(self.area);
         self.lead(position.within, |pane| pane.jump(position.offset));
     }
 

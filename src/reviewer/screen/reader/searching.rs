@@ -1,7 +1,7 @@
 //! Searching both sides and the task, as the query is typed.
 
-use super::{Message, Prompt, Reader};
-use crate::reviewer::Pair;
+use super::{Message, Prompt, Reader, TaskPane};
+use crate::reviewer::{Pair, Within};
 use crate::terminal::movement::Direction;
 use crate::terminal::panel::Panel;
 use crate::terminal::text::Search;
@@ -20,7 +20,11 @@ impl Reader {
         let Some(Prompt::Search { query, .. }) = &self.prompt else {
             return None;
         };
-        Some(Panel::question("Find on both sides", Vec::new()).with_text_box(query, 1))
+        let title = match self.task_pane {
+            TaskPane::Closed => "Find on both sides",
+            TaskPane::Beside | TaskPane::Focused => "Find in the task and on both sides",
+        };
+        Some(Panel::question(title, Vec::new()).with_text_box(query, 1))
     }
 
     /// Goes to the first match after the place where the search began.
@@ -53,7 +57,10 @@ impl Reader {
         let files = self.files(self.focus());
         let found = self.search.as_ref().and_then(|search| files.find(search, from, direction));
         let Some((file, range)) = found else {
-            return Some("No match on this side.");
+            return Some(match self.focus() {
+                Within::Task => "No match in the task.",
+                Within::Left | Within::Right => "No match on this side.",
+            });
         };
         self.open(pair, self.focus(), file);
         self.lead(self.focus(), |pane| pane.jump_onto(range));

@@ -2,7 +2,7 @@
 
 use std::convert::identity;
 
-use super::{Action, Message, Prompt, READING, Reader, VIEWS, all_files};
+use super::{Action, Message, Prompt, READING, Reader, TaskPane, VIEWS, all_files};
 use crate::reviewer::{Pair, Within};
 use crate::terminal::bindings::{Dialog, LIST, MOVING, TYPING};
 use crate::terminal::keys::Keymap;
@@ -43,7 +43,7 @@ impl Reader {
             Action::Move(Move::Landmark(_)) => self.is_aligned(),
             Action::ListFiles => all_files(pair).len() > 3,
             // The top of the screen shows this key until the task is open.
-            Action::ToggleTask => self.is_on_task,
+            Action::GoToTask => self.task_pane == TaskPane::Beside,
             _ => true,
         }
     }
@@ -59,10 +59,11 @@ impl Reader {
                 self.pane_mut().release();
             }
             Action::ToggleSelection => self.pane_mut().start_selecting(),
-            Action::SwitchSide if self.is_on_task => self.is_on_task = false,
+            Action::SwitchSide if self.focus() == Within::Task => self.focus_on(self.side.into()),
             Action::SwitchSide => self.side = self.side.other(),
             Action::BackOut => self.back_out(),
-            Action::ToggleTask => self.is_on_task = !self.is_on_task,
+            Action::GoToTask if self.focus() == Within::Task => self.task_pane = TaskPane::Closed,
+            Action::GoToTask => self.focus_on(Within::Task),
             Action::ListFiles => {
                 let (files, here) = (all_files(pair), self.position());
                 let open = files.iter().position(|&file| file == (here.within, here.file));
@@ -80,7 +81,7 @@ impl Reader {
             Action::StepMatch(direction) => return self.step_match(pair, direction),
             Action::ToggleDiff if self.is_comparing() => self.stop_comparing(),
             Action::ToggleDiff => {
-                self.is_on_task = false;
+                self.task_pane = TaskPane::Closed;
                 self.compare();
             }
             Action::ToggleZoom => self.preferences.is_zoomed = !self.preferences.is_zoomed,
@@ -156,8 +157,8 @@ impl Reader {
             self.pane_mut().release();
         } else if self.pane().has_narrow_cursor_or_selection() {
             self.pane_mut().release();
-        } else if self.is_on_task {
-            self.is_on_task = false;
+        } else if self.task_pane != TaskPane::Closed {
+            self.task_pane = TaskPane::Closed;
         } else if self.is_comparing() {
             self.stop_comparing();
         } else {

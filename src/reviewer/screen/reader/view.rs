@@ -10,7 +10,7 @@ use ratatui::widgets::Block;
 
 use super::comparing::Comparison;
 use super::file_set::MAX_MATCHES;
-use super::{Prompt, Reader, all_files};
+use super::{Prompt, Reader, TaskPane, all_files};
 use crate::base::words::{clip, count};
 use crate::reviewer::{Pair, Within};
 use crate::terminal::pane::Marks;
@@ -19,7 +19,6 @@ use crate::terminal::theme::{FAINT, PLAIN, SELECTED, STRONG};
 use crate::terminal::widgets::{clipped, draw_bar, draw_lines, frame, line, span, title_case};
 
 const TASK_LABEL: &str = " Task  ";
-const TASK_HINT: &str = " t whole task ";
 
 /// What a screen knows about a pair besides its text.
 pub struct Annotations<'a> {
@@ -39,15 +38,15 @@ pub struct Citation<'a> {
 impl Reader {
     /// The start of the prompt, for the top of a screen of this size.
     pub fn task_lines(&self, pair: &Pair, screen: Rect) -> Vec<Line<'static>> {
-        if self.is_on_task {
+        if self.visible().contains(&Within::Task) {
             return Vec::new();
         }
-        let width = screen.width.saturating_sub((TASK_LABEL.len() + TASK_HINT.len()) as u16);
+        let width = screen.width.saturating_sub((TASK_LABEL.len() + task_hint(pair).len()) as u16);
         clipped(clip(pair.prompt(), 1200), PLAIN, width, usize::from(screen.height / 11).min(4))
     }
 
     pub fn draw_task_lines(&self, pair: &Pair, screen: Rect, area: Rect, buffer: &mut Buffer) {
-        draw_bar(line(TASK_LABEL, STRONG), line(TASK_HINT, FAINT), area, buffer);
+        draw_bar(line(TASK_LABEL, STRONG), line(task_hint(pair), FAINT), area, buffer);
         let text = Rect { x: area.x + TASK_LABEL.len() as u16, ..area }.intersection(area);
         draw_lines(self.task_lines(pair, screen), text, buffer);
     }
@@ -76,32 +75,44 @@ impl Reader {
     }
 
     fn pane_frame(&self, pair: &Pair, within: Within, annotations: &Annotations) -> Block<'static> {
-        let way_out = match self.hidden_partner(within) {
-            Some(hidden) => format!(" Tab {} ", title_case(hidden)),
-            None if within == Within::Task => " Esc back ".to_owned(),
-            None => String::new(),
-        };
+        let way_out = self.way_out(within);
         let width = usize::from(self.files(within).pane.area().width);
         let room = width.saturating_sub(way_out.len() + 12);
         let block = frame(title_case(within), within == self.focus())
             .title(self.tabs(pair, within, room, annotations))
             .title(line(way_out, PLAIN.not_dim()).right_aligned());
-        let notes = self.frame_notes(within);
+        let notes = self.frame_notes(pair, within);
         if notes.is_empty() {
             return block;
         }
         block.title_bottom(line(format_args!(" {} ", notes.join(" · ")), STRONG.not_dim()))
     }
 
-    /// What would stand beside this pane if there were room.
+    /// The key that leads from a pane to what cannot be seen from it.
+    fn way_out(&self, within: Within) -> String {
+        let has_cursor = within == self.focus();
+        match self.hidden_partner(within) {
+            Some(hidden) if has_cursor => format!(" Tab {} ", title_case(hidden)),
+            None if within == Within::Task => " Esc close ".to_owned(),
+            Some(_) | None => String::new(),
+        }
+    }
+
+    /// For an output, the other output if that is not on the screen.
     fn hidden_partner(&self, within: Within) -> Option<Within> {
         let partner = within.side()?.other().into();
         (!self.visible().contains(&partner)).then_some(partner)
     }
 
     /// The ways in which a pane is not showing its file plainly, and the matches of a search.
-    fn frame_notes(&self, within: Within) -> Vec<String> {
+    fn frame_notes(&self, pair: &Pair, within: Within) -> Vec<String> {
         let mut notes = Vec::new();
+        if within == Within::Task && self.task_pane == TaskPane::Focused {
+            notes.push(format!("Tab to {}", self.side));
+            if pair.task.len() > 1 {
+                notes.push("press . for the next file".to_owned());
+            }
+        }
         if self.is_aligned() && within != Within::Task {
             notes.push("diff: [ ] jump".to_owned());
         } else if matches!(self.comparison, Comparison::Working(_)) {
@@ -157,6 +168,13 @@ impl Reader {
             span(format_args!(" {path} "), SELECTED.not_dim()),
             span(number, STRONG.not_dim()),
         ])
+    }
+}
+
+fn task_hint(pair: &Pair) -> String {
+    match pair.task.len().saturating_sub(1) {
+        0 => " t whole task ".to_owned(),
+        inputs => format!(" t task + {} ", count(inputs, "file")),
     }
 }
 
