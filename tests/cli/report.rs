@@ -150,6 +150,17 @@ fn a_comment_is_in_every_format() {
 }
 
 #[test]
+fn the_page_lets_right_to_left_text_run_its_own_way() {
+    let mut rows = study(1);
+    rows[0]["output"] = "שלום עולם\nA sound answer.".into();
+    let project = Project::with_rows(&rows);
+    project.review_and_unblind(for_the_treatment);
+    let page = project.ok("report s --format html");
+    assert_says(&page, r#"dir="auto">שלום עולם</code>"#);
+    assert_says(&page, r#"<pre dir="auto">"#);
+}
+
+#[test]
 fn a_cost_that_only_some_runs_have_gives_a_row_that_adds_up() {
     let mut rows = study(2);
     for (row, tokens) in rows.iter_mut().zip([Some(2000), Some(1000), Some(100), None]) {

@@ -197,6 +197,18 @@ impl Page {
         sections.retain(|section| !section.blocks.is_empty());
         Self { title: Line::new(title), conclusion: Line::new(conclusion), sections }
     }
+
+    pub fn quotes(&self) -> impl Iterator<Item = &Quote> {
+        let blocks = self.sections.iter().flat_map(|section| &section.blocks);
+        let entries = blocks.flat_map(|block| match block {
+            Block::List(entries) => entries.as_slice(),
+            _ => &[],
+        });
+        entries.flat_map(|entry| &entry.details).filter_map(|detail| match detail {
+            Detail::Quote(quote) => Some(quote),
+            _ => None,
+        })
+    }
 }
 
 impl Section {
