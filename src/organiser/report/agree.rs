@@ -43,18 +43,11 @@ impl Labels {
         let (humans, judges) = (find(&columns.humans)?, find(&columns.judges)?);
         ensure!(humans.iter().chain(&judges).all_unique(), "a column is named twice");
         let case = columns.case.as_deref().map(|name| table.require(name)).transpose()?;
-        let labels = table
-            .rows()
-            .flat_map(|row| humans.iter().filter_map(move |&column| label(row, column)));
-        let winners = labels.filter(|label| label != "tie").unique().collect_vec();
         for &column in &humans {
             let has_labels = table.rows().any(|row| row.text(column).is_some());
             ensure!(has_labels, "{} has no labels under {}", table.name, table.header(column));
         }
-        let vote = |label: &str| match label {
-            "tie" => Some(Vote::Tie),
-            _ => winners.iter().position(|winner| winner == label).map(Vote::For),
-        };
+        let words = Vocabulary::of(table, &humans);
         let mut cases = HashMap::new();
         let mut items = Vec::new();
         for (number, row) in table.rows().enumerate() {
@@ -63,26 +56,17 @@ impl Labels {
             let votes = humans
                 .iter()
                 .enumerate()
-                .filter_map(|(rater, &column)| Some((rater, vote(&label(row, column)?)?)));
+                .filter_map(|(rater, &column)| Some((rater, words.vote(&label(row, column)?)?)));
             items.push(Item::new(*cases.entry(fold(&name)).or_insert(next), votes.collect()));
         }
-        let flags: Option<Vec<_>> = winners.iter().map(|winner| passed(winner)).collect();
-        let graded = flags.filter(|flags| !flags.is_empty()).map(|flags| as_grades(&items, &flags));
+        let graded = words.grades.as_ref().map(|grades| as_grades(&items, grades));
         let judges = judges.iter().map(|&column| {
             let said = || table.rows().map(|row| label(row, column));
-            // A word that no person used is an answer that could not be read, unless it is a grade.
-            let answer = |label: String| {
-                let is_grade = graded.is_some() && passed(&label).is_some();
-                let other_grade = is_grade.then_some(Vote::For(winners.len()));
-                vote(&label).or(other_grade).map_or(Answer::Unreadable, Answer::Vote)
-            };
-            let grade = |label: String| {
-                passed(&label).map_or(Answer::Unreadable, |it| Answer::Vote(Vote::For(it)))
-            };
-            let matching = Matching::of(&items, said().map(|label| label.map(answer)), threshold);
-            let confusion = graded
-                .as_ref()
-                .map(|items| Confusion::of(items, said().map(|it| it.map(grade)), threshold));
+            let answers = said().map(|label| Some(words.answer(&label?)));
+            let confusion = graded.as_ref().map(|items| {
+                Confusion::of(items, said().map(|label| Some(grade(&label?))), threshold)
+            });
+            let matching = Matching::of(&items, answers, threshold);
             JudgeReport::new(table.header(column), matching, confusion)
         });
         Ok(Self {
@@ -95,13 +79,57 @@ impl Labels {
     }
 }
 
+/// The labels that people used, other than "tie". A vote is for an index into them.
+struct Vocabulary {
+    labels: Vec<String>,
+    /// Whether each label is a pass, where all of them are passes or fails.
+    grades: Option<Vec<bool>>,
+}
+
+impl Vocabulary {
+    fn of(table: &Table, humans: &[Column]) -> Self {
+        let used = table.rows().flat_map(|row| humans.iter().filter_map(move |&it| label(row, it)));
+        let labels = used.filter(|label| label != "tie").unique().collect_vec();
+        let grades: Option<Vec<_>> = labels.iter().map(|label| passed(label)).collect();
+        Self { labels, grades: grades.filter(|grades| !grades.is_empty()) }
+    }
+
+    fn vote(&self, label: &str) -> Option<Vote<usize>> {
+        match label {
+            "tie" => Some(Vote::Tie),
+            _ => self.labels.iter().position(|known| known == label).map(Vote::For),
+        }
+    }
+
+    /// A word that no person used is an answer that could not be read. The exception is the other
+    /// grade, such as "fail" where people passed everything, which is readable and wrong.
+    fn answer(&self, label: &str) -> Answer<usize> {
+        match self.vote(label) {
+            Some(vote) => Answer::Vote(vote),
+            None if self.grades.is_some() && passed(label).is_some() => {
+                Answer::Vote(Vote::For(self.labels.len()))
+            }
+            None => Answer::Unreadable,
+        }
+    }
+}
+
+fn grade(label: &str) -> Answer<bool> {
+    passed(label).map_or(Answer::Unreadable, |passed| Answer::Vote(Vote::For(passed)))
+}
+
 /// The same label however it was typed: in any case, `1.0` for `1`, `yes` for `pass`.
 fn label(row: Row, column: Column) -> Option<String> {
     let text = row.text(column)?;
-    let label = row
-        .number(column)
-        .map_or_else(|_| Some(fold(&text)), |number| Some(number?.to_string()))?;
-    Some(passed(&label).map_or(label, |passed| if passed { "pass" } else { "fail" }.to_owned()))
+    let label = match row.number(column) {
+        Ok(number) => number?.to_string(),
+        Err(_) => fold(&text),
+    };
+    Some(match passed(&label) {
+        Some(true) => "pass".to_owned(),
+        Some(false) => "fail".to_owned(),
+        None => label,
+    })
 }
 
 /// Numbers and single letters may as well name outputs, so only words are grades.

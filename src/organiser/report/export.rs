@@ -4,132 +4,113 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::organiser::results::{Outcome, Results};
+use crate::organiser::key::{PairRef, RunRef};
+use crate::organiser::results::{Flaw, Outcome, Results, Review, Verdict};
 use crate::organiser::stats::Vote;
 use crate::organiser::study::Arm;
 
 pub struct Rows {
-    header: &'static [&'static str],
-    /// Each is an array with a cell for every name in the header.
-    rows: Vec<Value>,
+    header: Vec<&'static str>,
+    rows: Vec<Vec<Value>>,
+}
+
+/// A column's name, and how to get its cell from a row. Scripts may count columns, so a new one
+/// goes last.
+type Column<Row> = (&'static str, fn(&Row) -> Value);
+
+struct VerdictRow<'a> {
+    results: &'a Results,
+    pair: PairRef<'a>,
+    review: &'a Review,
+    /// `None` for a skip.
+    verdict: Option<&'a Verdict>,
 }
 
 /// A row for each verdict or skip.
 pub fn verdicts(results: &Results) -> Rows {
-    let reviews = results
-        .index
-        .pairs()
-        .flat_map(|pair| results.reviews(pair.number).iter().map(move |review| (pair, review)));
-    let rows = reviews.map(|(pair, review)| {
-        let verdict = review.verdict();
-        let skip = match &review.outcome {
-            Outcome::Skip(skip) => Some(skip.reason()),
-            Outcome::Verdict(_) => None,
-        };
-        let guess = verdict.and_then(|verdict| verdict.guess).map(|guess| match guess {
-            Vote::For(arm) => &results.arms()[arm],
-            Vote::Tie => "unsure",
-        });
-        json!([
-            pair.case().id(),
-            pair.run(Arm::Treatment).facts.label,
-            pair.run(Arm::Baseline).facts.label,
-            pair.id,
-            results.name(review.reviewer),
-            results.reviewers[review.reviewer].role,
-            results.arms()[review.left],
-            verdict.map(|verdict| results.name_vote(verdict.vote)),
-            skip,
-            guess,
-            verdict.map(|verdict| verdict.flaws.len()),
-            verdict.map(|verdict| verdict.unacceptable.treatment),
-            verdict.map(|verdict| verdict.unacceptable.baseline),
-            verdict.map(|verdict| &verdict.comment),
-        ])
+    let columns: &[Column<VerdictRow>] = &[
+        ("case", |row| json!(row.pair.case().id())),
+        ("run", |row| json!(row.pair.run(Arm::Treatment).facts.label)),
+        ("baseline_run", |row| json!(row.pair.run(Arm::Baseline).facts.label)),
+        ("pair", |row| json!(row.pair.id)),
+        ("reviewer", |row| json!(row.results.name(row.review.reviewer))),
+        ("role", |row| json!(row.results.reviewers[row.review.reviewer].role)),
+        ("left", |row| json!(row.results.arms()[row.review.left])),
+        ("winner", |row| json!(row.verdict.map(|verdict| row.results.name_vote(verdict.vote)))),
+        ("skip", |row| match &row.review.outcome {
+            Outcome::Skip(skip) => json!(skip.reason()),
+            Outcome::Verdict(_) => Value::Null,
+        }),
+        ("guess", |row| match row.verdict.and_then(|verdict| verdict.guess) {
+            Some(Vote::For(arm)) => json!(row.results.arms()[arm]),
+            Some(Vote::Tie) => json!("unsure"),
+            None => Value::Null,
+        }),
+        ("flaws", |row| json!(row.verdict.map(|verdict| verdict.flaws.len()))),
+        ("treatment_unacceptable", |row| json!(row.verdict.map(|it| it.unacceptable.treatment))),
+        ("baseline_unacceptable", |row| json!(row.verdict.map(|it| it.unacceptable.baseline))),
+        ("comment", |row| json!(row.verdict.map(|verdict| &verdict.comment))),
+    ];
+    let rows = results.index.pairs().flat_map(|pair| {
+        let reviews = results.reviews(pair.number).iter();
+        reviews.map(move |review| VerdictRow { results, pair, review, verdict: review.verdict() })
     });
-    Rows {
-        header: &[
-            "case",
-            "run",
-            "baseline_run",
-            "pair",
-            "reviewer",
-            "role",
-            "left",
-            "winner",
-            "skip",
-            "guess",
-            "flaws",
-            "treatment_unacceptable",
-            "baseline_unacceptable",
-            "comment",
-        ],
-        rows: rows.collect(),
-    }
+    Rows::new(columns, rows)
+}
+
+struct FlawRow<'a> {
+    results: &'a Results,
+    pair: PairRef<'a>,
+    flaw: &'a Flaw,
+    arm: Arm,
 }
 
 /// A row for each flaw and arm at fault.
 pub fn flaws(results: &Results) -> Rows {
-    let faults = results
-        .flaws
-        .iter()
-        .sorted_by_key(|flaw| flaw.pair)
-        .flat_map(|flaw| flaw.arms().map(move |arm| (flaw, arm)));
-    let rows = faults.map(|(flaw, arm)| {
-        let pair = results.pair_of(flaw);
-        json!([
-            pair.case().id(),
-            pair.run(arm).facts.label,
-            results.name(flaw.reviewer),
-            results.arms()[arm],
-            flaw.quote.path(),
-            flaw.quote.text(),
-            flaw.note.as_str(),
-            flaw.serious,
-            flaw.against[arm.other()],
-            flaw.within.map_or("task", |arm| &results.arms()[arm]),
-            flaw.quote.range().start,
-            flaw.touches_cut,
-            pair.id,
-        ])
+    let columns: &[Column<FlawRow>] = &[
+        ("case", |row| json!(row.pair.case().id())),
+        ("run", |row| json!(row.pair.run(row.arm).facts.label)),
+        ("reviewer", |row| json!(row.results.name(row.flaw.reviewer))),
+        ("arm", |row| json!(row.results.arms()[row.arm])),
+        ("path", |row| json!(row.flaw.quote.path())),
+        ("quote", |row| json!(row.flaw.quote.text())),
+        ("note", |row| json!(row.flaw.note.as_str())),
+        ("serious", |row| json!(row.flaw.serious)),
+        ("both", |row| json!(row.flaw.against[row.arm.other()])),
+        ("quoted_from", |row| json!(row.flaw.within.map_or("task", |it| &row.results.arms()[it]))),
+        ("start", |row| json!(row.flaw.quote.range().start)),
+        ("touches_cut", |row| json!(row.flaw.touches_cut)),
+        ("pair", |row| json!(row.pair.id)),
+    ];
+    let rows = results.flaws.iter().sorted_by_key(|flaw| flaw.pair).flat_map(|flaw| {
+        flaw.arms().map(move |arm| FlawRow { results, pair: results.pair_of(flaw), flaw, arm })
     });
-    Rows {
-        header: &[
-            "case",
-            "run",
-            "reviewer",
-            "arm",
-            "path",
-            "quote",
-            "note",
-            "serious",
-            "both",
-            "quoted_from",
-            "start",
-            "touches_cut",
-            "pair",
-        ],
-        rows: rows.collect(),
-    }
+    Rows::new(columns, rows)
 }
 
 /// A row for each graded run.
 pub fn lift(results: &Results) -> Rows {
-    let rows = results.index.runs().filter_map(|run| {
-        let condition = if run.facts.arm == Arm::Treatment { "with" } else { "without" };
-        let success = if run.facts.succeeded()? { "pass" } else { "fail" };
-        Some(json!([run.case().id(), condition, success]))
-    });
-    Rows { header: &["task_id", "condition", "success"], rows: rows.collect() }
+    let columns: &[Column<(RunRef, bool)>] = &[
+        ("task_id", |(run, _)| json!(run.case().id())),
+        ("condition", |(run, _)| match run.arm() {
+            Arm::Treatment => json!("with"),
+            Arm::Baseline => json!("without"),
+        }),
+        ("success", |&(_, succeeded)| json!(if succeeded { "pass" } else { "fail" })),
+    ];
+    Rows::new(columns, results.index.runs().filter_map(|run| Some((run, run.facts.succeeded()?))))
 }
 
 impl Rows {
-    pub fn count(&self) -> usize {
-        self.rows.len()
+    fn new<Row>(columns: &[Column<Row>], rows: impl Iterator<Item = Row>) -> Self {
+        Self {
+            header: columns.iter().map(|&(name, _)| name).collect(),
+            rows: rows.map(|row| columns.iter().map(|(_, cell)| cell(&row)).collect()).collect(),
+        }
     }
 
-    fn cells(&self) -> impl Iterator<Item = &Vec<Value>> {
-        self.rows.iter().filter_map(Value::as_array)
+    pub fn count(&self) -> usize {
+        self.rows.len()
     }
 
     pub fn json_lines(&self) -> String {
@@ -137,7 +118,7 @@ impl Rows {
             let fields = self.header.iter().map(|name| name.to_string()).zip(cells.iter().cloned());
             format!("{}\n", Value::Object(fields.collect()))
         };
-        self.cells().map(line).collect()
+        self.rows.iter().map(line).collect()
     }
 
     /// Without the byte-order mark, Excel reads the file in the system's old code page.
@@ -147,8 +128,8 @@ impl Rows {
 
     pub fn csv(&self) -> Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(self.header)?;
-        for cells in self.cells() {
+        writer.write_record(&self.header)?;
+        for cells in &self.rows {
             writer.write_record(cells.iter().map(inert))?;
         }
         Ok(String::from_utf8(writer.into_inner()?)?)

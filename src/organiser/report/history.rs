@@ -52,7 +52,7 @@ impl History {
         let mut rows = HashMap::new();
         let mut histories = Vec::new();
         for (position, report) in self.sessions.iter().enumerate().rev() {
-            let cases = &report.outcome.last_blind().by_case;
+            let cases = &report.scoreboard.last_blind().by_case;
             let uses = cases.iter().counts_by(|case| &case.identity);
             for case in cases {
                 // Cases that share a prompt, and differ in their files, go by their ids too.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::checklist::MarkedItem;
-use super::pool::{Member, PairCopy, Pool, latest_copies};
+use super::pool::{PairCopy, Pool, PooledSession, latest_copies};
 use crate::organiser::judge::GRADERS;
 
 use crate::organiser::results::Results;
@@ -152,7 +152,7 @@ impl JudgeReport {
 }
 
 struct JudgedPair<'a> {
-    session: &'a Member<'a>,
+    session: &'a PooledSession<'a>,
     number: PairNumber,
     item: Item<Arm>,
     judgement: Judgement,
@@ -160,7 +160,7 @@ struct JudgedPair<'a> {
 
 /// `judgements` go with the session's pairs; `None` was never judged.
 fn judged_pairs<'a>(
-    session: &'a Member<'a>,
+    session: &'a PooledSession<'a>,
     judgements: impl IntoIterator<Item = Option<Judgement>>,
 ) -> impl Iterator<Item = (PairCopy, JudgedPair<'a>)> {
     session.results.index.pairs().zip(judgements).filter_map(move |(pair, judgement)| {

@@ -34,7 +34,7 @@ use pool::Pool;
 use remarks::{Comment, FaultCounts, Skips, TreatmentFault};
 pub use reports::Reports;
 use serde::Serialize;
-use standings::Outcome;
+use standings::Scoreboard;
 pub use view::html;
 
 use crate::organiser::assertions::{Board, Digest, Tested, test_all};
@@ -54,7 +54,7 @@ pub struct Report {
     pairs: usize,
     cases: usize,
     #[serde(flatten)]
-    outcome: Outcome,
+    scoreboard: Scoreboard,
     faults: ByArm<FaultCounts>,
     treatment_faults: Vec<TreatmentFault>,
     comments: Vec<Comment>,
@@ -113,7 +113,7 @@ impl Report {
             arms: results.arms().clone(),
             pairs: results.index.pairs().len(),
             cases: results.index.reviewed_cases().count(),
-            outcome: Outcome::new(results, &sample),
+            scoreboard: Scoreboard::new(results, &sample),
             faults: ByArm::from_fn(|arm| FaultCounts::new(results, arm)),
             treatment_faults: TreatmentFault::all(results, board.findings()),
             comments: Comment::all(results),

@@ -15,9 +15,9 @@ use crate::organiser::results::Results;
 use crate::organiser::stats::{Item, Pair, Sample};
 use crate::organiser::study::{Arm, PairNumber};
 
-pub struct Pool<'a>(Vec<Member<'a>>);
+pub struct Pool<'a>(Vec<PooledSession<'a>>);
 
-pub struct Member<'a> {
+pub struct PooledSession<'a> {
     pub results: &'a Results,
     /// How many reviewers make a majority in this session.
     pub quorum: usize,
@@ -39,12 +39,12 @@ pub struct PairCopy {
 impl<'a> Pool<'a> {
     pub fn of_one(results: &'a Results, sample: Sample) -> Self {
         let originals = (0..sample.0.len()).collect();
-        Self(vec![Member::new(results, 0, sample, originals)])
+        Self(vec![PooledSession::new(results, 0, sample, originals)])
     }
 
     pub fn of_several(sessions: &'a [Results]) -> Result<Self> {
         let (mut cases, mut originals) = (Numbering::default(), Numbering::default());
-        let mut members = Vec::new();
+        let mut pooled = Vec::new();
         for (position, results) in sessions.iter().enumerate() {
             let (mut sample, mut numbers) = (results.sample(), Vec::new());
             for (keyed, pair) in results.index.pairs().zip(&mut sample.0) {
@@ -53,17 +53,17 @@ impl<'a> Pool<'a> {
                 let reviewers = reviewers.sorted().collect_vec();
                 numbers.push(originals.number((pair.case, reviewers, digest(results, keyed)?)));
             }
-            members.push(Member::new(results, position, sample, numbers));
+            pooled.push(PooledSession::new(results, position, sample, numbers));
         }
-        Ok(Self(members))
+        Ok(Self(pooled))
     }
 
-    pub fn sessions(&self) -> &[Member<'a>] {
+    pub fn sessions(&self) -> &[PooledSession<'a>] {
         &self.0
     }
 }
 
-impl<'a> Member<'a> {
+impl<'a> PooledSession<'a> {
     fn new(results: &'a Results, position: usize, sample: Sample, originals: Vec<usize>) -> Self {
         let quorum = Item::quorum(&sample.0.iter().map(Pair::item).collect_vec());
         Self { results, quorum, position, sample, originals }

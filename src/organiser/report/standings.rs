@@ -12,7 +12,7 @@ use crate::organiser::study::{Arm, ByArm, CaseNumber, RunFacts};
 
 /// The standings on the independent verdicts, and on the settled ones where there are any.
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct Scoreboard {
     #[serde(flatten)]
     pub independent: Standings,
     #[serde(serialize_with = "only_the_preference")]
@@ -68,7 +68,7 @@ pub struct CaseResult {
     pub pass_rate: ByArm<Option<f64>>,
 }
 
-impl Outcome {
+impl Scoreboard {
     pub fn new(results: &Results, sample: &Sample) -> Self {
         let independent = Standings::new(results, sample);
         let splits = Splits::new(sample);

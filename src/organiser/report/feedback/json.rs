@@ -4,7 +4,7 @@ use std::slice;
 
 use serde::Serialize;
 
-use super::{AT_A_CUT, Feedback, Kind, Repeated, RunFeedback};
+use super::{AT_A_CUT, Feedback, Kind, MergedFlaw, RunFeedback};
 use crate::base::words::count;
 use crate::organiser::report::wording::chose;
 use crate::organiser::study::RunFacts;
@@ -49,21 +49,21 @@ fn complaints(run: &RunFeedback) -> String {
         lines.push("This output was marked as unacceptable.".to_owned());
     }
     for kind in Kind::TO_MEND {
-        let points = Repeated::among(slice::from_ref(run), kind);
-        if !points.is_empty() {
+        let cited = MergedFlaw::among(slice::from_ref(run), kind);
+        if !cited.is_empty() {
             lines.push(format!("{kind}:"));
         }
-        for Repeated { first: point, serious, .. } in points {
+        for MergedFlaw { first: flaw, serious, .. } in cited {
             let mark = if serious { "Serious: " } else { "" };
-            lines.push(format!("- {mark}{}", point.note));
+            lines.push(format!("- {mark}{}", flaw.note));
             // As a JSON string, a quote cannot pass for words of the reviewer's.
-            let quote = serde_json::Value::from(point.quote.as_str());
-            if point.quote.is_empty() {
-                lines.push(format!("  See {}.", point.source));
+            let quote = serde_json::Value::from(flaw.quote.as_str());
+            if flaw.quote.is_empty() {
+                lines.push(format!("  See {}.", flaw.source));
             } else {
-                lines.push(format!("  Quoted from {}: {quote}", point.source));
+                lines.push(format!("  Quoted from {}: {quote}", flaw.source));
             }
-            if point.touches_cut {
+            if flaw.touches_cut {
                 lines.push(format!("  {AT_A_CUT}"));
             }
         }

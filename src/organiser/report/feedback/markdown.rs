@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
-use super::{AT_A_CUT, CaseFeedback, Feedback, Kind, Repeated};
+use super::{AT_A_CUT, CaseFeedback, Feedback, Kind, MergedFlaw};
 use crate::base::words::{clip, count, list};
 use crate::organiser::report::page::Line;
 use crate::organiser::report::remarks::Comment;
@@ -60,8 +60,8 @@ impl CaseFeedback {
         let (for_baseline, others): (Vec<_>, Vec<_>) =
             comments.partition(|comment| comment.vote == Vote::For(Arm::Baseline));
         for kind in Kind::TO_MEND.into_iter().chain([Kind::BaselineWrong]) {
-            let points = Repeated::among(&self.runs, kind);
-            let mut items = points.iter().map(|point| self.point(point)).collect_vec();
+            let cited = MergedFlaw::among(&self.runs, kind);
+            let mut items = cited.iter().map(|flaw| self.flaw(flaw)).collect_vec();
             if kind == Kind::BaselineBetter {
                 items.extend(for_baseline.iter().copied().map(comment));
             }
@@ -90,23 +90,23 @@ impl CaseFeedback {
         words
     }
 
-    fn point(&self, point: &Repeated) -> String {
-        let mark = if point.serious { "**Serious:** " } else { "" };
-        let mut lines = vec![format!("- {mark}{}", plain(&point.first.note))];
-        if !point.first.quote.is_empty() {
-            let quote = point.first.quote.replace("\r\n", "\n").replace('\t', "    ");
+    fn flaw(&self, flaw: &MergedFlaw) -> String {
+        let mark = if flaw.serious { "**Serious:** " } else { "" };
+        let mut lines = vec![format!("- {mark}{}", plain(&flaw.first.note))];
+        if !flaw.first.quote.is_empty() {
+            let quote = flaw.first.quote.replace("\r\n", "\n").replace('\t', "    ");
             let (quote, fence) = (visible(&quote), fence_around(&quote, 3));
             let fenced = [fence.as_str()].into_iter().chain(quote.lines()).chain([fence.as_str()]);
             lines.extend(fenced.map(|line| format!("  {line}")));
         }
         let cited = format!(
             "From {}. Cited by {}{}.",
-            point.first.source,
-            list(&point.reviewers),
-            self.in_runs(&point.runs)
+            flaw.first.source,
+            list(&flaw.reviewers),
+            self.in_runs(&flaw.runs)
         );
         lines.push(format!("  {}", plain(cited)));
-        if point.first.touches_cut {
+        if flaw.first.touches_cut {
             lines.push(format!("  {AT_A_CUT}"));
         }
         lines.join("\n")

@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use super::preference::Tally;
 use super::remarks::Comment;
-use super::standings::Outcome;
+use super::standings::Scoreboard;
 use crate::organiser::assertions::{self, Board};
 use crate::organiser::key::PairRef;
 use crate::organiser::results::{self, Flaw, Results};
@@ -45,12 +45,12 @@ struct RunFeedback {
     label: String,
     verdicts: Tally,
     unacceptable: bool,
-    points: Vec<Point>,
+    cited: Vec<CitedFlaw>,
     comments: Vec<Comment>,
 }
 
 /// A flaw, as the skill's editor needs it.
-struct Point {
+struct CitedFlaw {
     kind: Kind,
     note: String,
     serious: bool,
@@ -87,11 +87,11 @@ impl Feedback {
                 findings.extend(finding.flaws.iter().map(|&flaw| (flaw, number)));
             }
         }
-        let outcome = Outcome::new(results, &results.sample());
+        let scoreboard = Scoreboard::new(results, &results.sample());
         let reviewed = results.index.pairs().filter(|&pair| was_read(results, pair));
         let pairs = reviewed.into_group_map_by(|pair| pair.case);
         let mut cases = Vec::new();
-        for result in &outcome.last_blind().by_case {
+        for result in &scoreboard.last_blind().by_case {
             let Some(pairs) = pairs.get(&result.number) else { continue };
             let runs = pairs.iter().map(|&pair| RunFeedback::new(results, pair, &findings));
             cases.push(CaseFeedback {
@@ -106,7 +106,7 @@ impl Feedback {
             session: results.location.name(),
             notice: results.index.study.notice.clone(),
             arms: results.arms().clone(),
-            headline: outcome.headline(),
+            headline: scoreboard.headline(),
             timestamp: results.key.last_logged_at()?,
             cases,
             dismissed_flaws: results.flaws.len() - findings.len(),
@@ -130,11 +130,11 @@ impl RunFeedback {
             .flat_map(|verdict| verdict.flaws.clone())
             .filter_map(|index| Some((&results.flaws[index], *findings.get(&index)?)))
             .collect_vec();
-        let points = flaws.iter().map(|&(flaw, finding)| {
+        let cited = flaws.iter().map(|&(flaw, finding)| {
             // A reviewer may cite one fault twice, once against each side.
             let alike = || flaws.iter().filter(|(_, other)| *other == finding);
             let against = ByArm::from_fn(|arm| alike().any(|(flaw, _)| flaw.against[arm]));
-            Point::new(results, flaw, against)
+            CitedFlaw::new(results, flaw, against)
         });
         let run = pair.run(Arm::Treatment);
         Ok(Self {
@@ -142,13 +142,13 @@ impl RunFeedback {
             label: run.facts.label.clone(),
             verdicts: verdicts().map(|verdict| verdict.vote).collect(),
             unacceptable: verdicts().any(|verdict| verdict.unacceptable.treatment),
-            points: points.try_collect()?,
+            cited: cited.try_collect()?,
             comments: Comment::on(results, pair),
         })
     }
 }
 
-impl Point {
+impl CitedFlaw {
     fn new(results: &Results, flaw: &Flaw, against: ByArm<bool>) -> Result<Self> {
         let kind = if !against.treatment {
             Kind::BaselineWrong
@@ -184,33 +184,33 @@ impl Point {
     }
 }
 
-/// Points with the same note and quote, which are said once.
-struct Repeated<'a> {
-    first: &'a Point,
+/// Flaws with the same note and quote, which are said once.
+struct MergedFlaw<'a> {
+    first: &'a CitedFlaw,
     serious: bool,
     /// The labels of the runs, that of `first` first.
     runs: Vec<&'a str>,
     reviewers: Vec<&'a str>,
 }
 
-impl<'a> Repeated<'a> {
-    /// The runs' points of one kind, the serious ones first.
+impl<'a> MergedFlaw<'a> {
+    /// The runs' cited of one kind, the serious ones first.
     fn among(runs: &'a [RunFeedback], kind: Kind) -> Vec<Self> {
-        let points = runs.iter().flat_map(|run| run.points.iter().map(move |point| (run, point)));
-        let points = points.filter(|(_, point)| point.kind == kind).collect_vec();
-        let words = |point: &'a Point| (&point.note, &point.quote);
-        let repeats = points.iter().into_group_map_by(|(_, point)| words(point));
-        let firsts = points.iter().map(|&(_, point)| point).unique_by(|point| words(point));
+        let cited = runs.iter().flat_map(|run| run.cited.iter().map(move |flaw| (run, flaw)));
+        let cited = cited.filter(|(_, flaw)| flaw.kind == kind).collect_vec();
+        let words = |flaw: &'a CitedFlaw| (&flaw.note, &flaw.quote);
+        let repeats = cited.iter().into_group_map_by(|(_, flaw)| words(flaw));
+        let firsts = cited.iter().map(|&(_, flaw)| flaw).unique_by(|flaw| words(flaw));
         let merged = firsts.map(|first| {
             let alike = &repeats[&words(first)];
             Self {
                 first,
-                serious: alike.iter().any(|(_, point)| point.serious),
+                serious: alike.iter().any(|(_, flaw)| flaw.serious),
                 runs: alike.iter().map(|(run, _)| run.label.as_str()).unique().collect(),
                 reviewers: alike.iter().map(|(_, it)| it.reviewer.as_str()).unique().collect(),
             }
         });
-        merged.sorted_by_key(|point| !point.serious).collect()
+        merged.sorted_by_key(|flaw| !flaw.serious).collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! How far what was seen would hold on new cases, on new runs, and for other reviewers.
 
 use crate::base::words::count;
+use crate::organiser::judge::GRADERS;
 use crate::organiser::report::Report;
 use crate::organiser::report::figures::{p_value, rate};
 use crate::organiser::report::page::{Bar, Extent, Row, Section};
@@ -10,7 +11,7 @@ use crate::organiser::stats::Lean;
 impl Report {
     pub(super) fn carry_over(&self, extent: Extent) -> Section {
         let mut section = extent.section("How far this carries over");
-        let standings = self.outcome.last_blind();
+        let standings = self.scoreboard.last_blind();
         let preference = &standings.preference;
         if preference.verdicts.total() == 0 {
             return section;
@@ -19,9 +20,9 @@ impl Report {
         if let Some(figures) = win_rate(preference, extent) {
             section.say(format_args!("Win rate of {}: {figures}.", self.arms.treatment));
         }
-        if let Some(settled) = &self.outcome.settled {
-            let (label, other) = match self.outcome.settled_blind() {
-                Some(_) => ("Before the splits were settled", &self.outcome.independent),
+        if let Some(settled) = &self.scoreboard.settled {
+            let (label, other) = match self.scoreboard.settled_blind() {
+                Some(_) => ("Before the splits were settled", &self.scoreboard.independent),
                 None => ("With the splits settled, which was not blind", settled),
             };
             if let Some(figures) = win_rate(&other.preference, extent) {
@@ -43,14 +44,17 @@ impl Report {
     }
 
     fn intervals(&self) -> Vec<Row> {
-        let win_rate = self.outcome.last_blind().preference.win_rate;
+        let win_rate = self.scoreboard.last_blind().preference.win_rate;
         let own = [
             (format!("Win rate of {}", self.arms.treatment), win_rate, Some(0.5)),
             ("Reviewers agree".to_owned(), self.agreement.percent, None),
             ("Left side wins".to_owned(), self.position.left_rate, Some(0.5)),
         ];
         let judges = self.judges.iter().map(|judge| {
-            let name = format!("Judge {} matches reviewers", judge.name);
+            let name = match judge.name.as_str() {
+                GRADERS => "The source's graders match reviewers".to_owned(),
+                name => format!("Judge {name} matches reviewers"),
+            };
             (name, judge.matching.rate, Some(self.threshold.get()))
         });
         let rows = own.into_iter().chain(judges).filter_map(|(name, figure, mark)| {

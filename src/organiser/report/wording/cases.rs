@@ -20,7 +20,7 @@ pub fn won_tied_lost(tally: Tally) -> String {
 impl Report {
     pub(super) fn skills(&self, extent: Extent) -> Section {
         let mut section = extent.section("What was preferred for each skill");
-        let entries = self.outcome.last_blind().by_skill.iter().map(|result| {
+        let entries = self.scoreboard.last_blind().by_skill.iter().map(|result| {
             let (skill, preference) = (result.skill.as_deref(), &result.preference);
             let mut words = match preference.cases.total() {
                 0 => "no verdicts".to_owned(),
@@ -36,9 +36,9 @@ impl Report {
     }
 
     pub(super) fn cases(&self, extent: Extent) -> Section {
-        let standings = self.outcome.last_blind();
+        let standings = self.scoreboard.last_blind();
         let cases = &standings.by_case;
-        let mut section = extent.section(match self.outcome.settled_blind() {
+        let mut section = extent.section(match self.scoreboard.settled_blind() {
             Some(_) => "Cases with their splits settled, the treatment's worst first",
             None => "Cases, the treatment's worst first",
         });

@@ -123,8 +123,8 @@ impl TreatmentFault {
         }
         match self.missed_by_graders {
             0 => {}
-            all if all == self.runs.treatment => words += " No assertion catches it.",
-            some => words += &format!(" No assertion catches it in {some}."),
+            all if all == self.runs.treatment => words += " The graders missed it.",
+            some => words += &format!(" The graders missed it in {some}."),
         }
         if self.touches_cut {
             words += " The quote touches a cut, so blinding may have caused it.";

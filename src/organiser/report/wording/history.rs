@@ -8,14 +8,14 @@ use crate::base::words::{count, list};
 use crate::organiser::report::Report;
 use crate::organiser::report::figures::{MISSING, maybe, percent, rate};
 use crate::organiser::report::history::History;
-use crate::organiser::report::page::{Bar, Extent, Line, Page, Row, Section};
+use crate::organiser::report::page::{Extent, Line, Page, Row, Section};
 
 /// More columns than this leave no room for the names of the cases.
 const MOST_COLUMNS: usize = 8;
 
 impl History {
     pub fn page(&self, extent: Extent) -> Page {
-        let mut sections = vec![self.notices(extent), self.results(extent), self.scores(extent)];
+        let mut sections = vec![self.opening(extent), self.results(extent), self.scores(extent)];
         if let Some(last) = self.sessions.last() {
             let own =
                 [last.treatment_faults(extent), last.comments(extent), last.carry_over(extent)];
@@ -31,15 +31,15 @@ impl History {
         }
         sections.extend(pooled);
         let names = list(self.sessions.iter().map(|report| &report.session));
-        let latest = self.sessions.iter().rev().take(2);
-        let conclusion = latest
-            .map(|it| format!("{}: {}", it.session, it.outcome.headline()))
-            .join(" Before it, ");
+        let conclusion = self.sessions.last().map(headline).unwrap_or_default();
         Page::new(format_args!("The history of {names}"), conclusion, sections)
     }
 
-    fn notices(&self, extent: Extent) -> Section {
+    fn opening(&self, extent: Extent) -> Section {
         let mut section = extent.opening();
+        if let [.., previous, _] = &self.sessions[..] {
+            section.say(format_args!("Before it, {}", headline(previous)));
+        }
         for notice in self.sessions.iter().filter_map(|report| report.notice.as_ref()).unique() {
             section.warn(notice);
         }
@@ -54,7 +54,7 @@ impl History {
         let mut section = extent.section("The treatment in each session");
         let same_arms = self.sessions.iter().map(|report| &report.arms).all_equal();
         let rows = self.sessions.iter().zip(1..).map(|(report, number): (_, usize)| {
-            let preference = &report.outcome.last_blind().preference;
+            let preference = &report.scoreboard.last_blind().preference;
             let mut name = format!("{number}. {}", report.session);
             if !same_arms {
                 name += &format!(" ({} against {})", report.arms.treatment, report.arms.baseline);
@@ -66,7 +66,7 @@ impl History {
                 win_rate.map_or(MISSING.to_owned(), rate),
                 format!("{} ({serious})", report.treatment_faults.len()),
             ];
-            Row::new(name, figures).with_bar(win_rate.map(|share| Bar::interval(share, Some(0.5))))
+            Row::new(name, figures)
         });
         let head = ["Session", "Cases won-even-lost", "Win rate", "Faults (serious)"];
         section.table(&head, self.sessions.len(), rows.collect_vec().into_iter());
@@ -88,6 +88,10 @@ impl History {
         section.table(&head, 20, rows);
         section
     }
+}
+
+fn headline(report: &Report) -> String {
+    format!("{}: {}", report.session, report.scoreboard.headline())
 }
 
 fn of_session(mut section: Section, report: &Report) -> Section {

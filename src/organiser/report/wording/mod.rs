@@ -37,18 +37,18 @@ impl Report {
             self.added(extent),
             self.left_out(extent),
         ]);
-        Page::new(self.title(), self.outcome.headline(), sections)
+        Page::new(self.title(), self.scoreboard.headline(), sections)
     }
 
     /// The start of the report, for a command that goes on to name the next steps itself.
     pub fn lead(&self) -> Page {
-        Page::new(self.title(), self.outcome.headline(), self.answer(Extent::Brief))
+        Page::new(self.title(), self.scoreboard.headline(), self.answer(Extent::Brief))
     }
 
     /// What was seen and how far it carries over, for a script that only passes it on.
     pub(super) fn conclusion(&self) -> String {
-        let preference = &self.outcome.last_blind().preference;
-        let headline = self.outcome.headline();
+        let preference = &self.scoreboard.last_blind().preference;
+        let headline = self.scoreboard.headline();
         if preference.verdicts.total() == 0 {
             return headline;
         }

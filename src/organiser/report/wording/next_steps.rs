@@ -8,7 +8,7 @@ use crate::organiser::stats::Lean;
 impl Report {
     pub(super) fn next_steps(&self, extent: Extent) -> Section {
         let mut section = extent.section("What to do next");
-        if self.outcome.independent.preference.verdicts.total() == 0 {
+        if self.scoreboard.independent.preference.verdicts.total() == 0 {
             return section;
         }
         section.say(self.advice());
@@ -30,7 +30,7 @@ impl Report {
     }
 
     fn advice(&self) -> String {
-        let standings = self.outcome.last_blind();
+        let standings = self.scoreboard.last_blind();
         let (preference, treatment) = (&standings.preference, &self.arms.treatment);
         if !standings.by_skill.is_empty() {
             return "Decide on each skill by its own result.".to_owned();

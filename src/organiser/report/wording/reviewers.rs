@@ -11,7 +11,7 @@ use crate::organiser::stats::{Agreement, BlindState, Position};
 
 impl Report {
     pub(super) fn reviewers(&self, extent: Extent) -> Section {
-        let mut section = extent.section(match self.outcome.settled {
+        let mut section = extent.section(match self.scoreboard.settled {
             Some(_) => "Reviewers, each on their own",
             None => "Reviewers",
         });
@@ -30,7 +30,7 @@ impl Report {
                  agreement.",
             );
         }
-        let reviewers = &self.outcome.independent.preference.by_reviewer;
+        let reviewers = &self.scoreboard.independent.preference.by_reviewer;
         let with_verdicts = reviewers.iter().filter(|it| it.verdicts.total() > 0).count();
         if with_verdicts > 1 || extent == Extent::All {
             each_reviewer(&mut section, reviewers);

@@ -4,10 +4,10 @@ use crate::base::words::{count, list_first};
 use crate::organiser::report::Report;
 use crate::organiser::report::page::{Extent, Section};
 use crate::organiser::report::preference::Tally;
-use crate::organiser::report::standings::{Outcome, Splits};
+use crate::organiser::report::standings::{Scoreboard, Splits};
 use crate::organiser::study::Arm;
 
-impl Outcome {
+impl Scoreboard {
     /// "You preferred the baseline in all 3 cases."
     pub(in crate::organiser::report) fn headline(&self) -> String {
         let standings = self.last_blind();
@@ -72,7 +72,7 @@ impl Report {
             section.warn(notice);
         }
         self.say_how_it_was_decided(&mut section);
-        let standings = self.outcome.last_blind();
+        let standings = self.scoreboard.last_blind();
         let cases = standings.preference.cases;
         // Where every case got worse, the headline has said so.
         if 0 < cases.baseline && cases.baseline < self.cases {
@@ -100,10 +100,10 @@ impl Report {
     }
 
     fn say_how_it_was_decided(&self, section: &mut Section) {
-        let Outcome { independent, settled, splits } = &self.outcome;
+        let Scoreboard { independent, settled, splits } = &self.scoreboard;
         let independent = &independent.preference;
         let split_on = format!("Reviewers split on {}", count(splits.pairs, "pair"));
-        if self.outcome.settled_blind().is_some() {
+        if self.scoreboard.settled_blind().is_some() {
             return section.say(format_args!(
                 "{split_on}: {}. Before that, each on their own, they preferred {}.",
                 settling(splits),

@@ -15,7 +15,7 @@ impl Report {
         let mut section = extent.section("Quality");
         section.narrow = self.has_costs() || extent == Extent::All;
         let mut rows = Vec::new();
-        let win_rate = self.outcome.last_blind().preference.win_rate;
+        let win_rate = self.scoreboard.last_blind().preference.win_rate;
         if let Some(wins) = win_rate.filter(|&share| extent.shows(share)) {
             rows.push(Row::new("Win rate", [wins.value, 1.0 - wins.value].map(percent)));
         }

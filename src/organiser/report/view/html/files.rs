@@ -43,20 +43,19 @@ struct Piece {
 /// The room that the page has left for pictures. Evidence has its own, so that pictures which
 /// nobody cited cannot crowd it out.
 pub struct Pictures {
-    pub cited: Room,
-    others: Room,
+    pub cited: ByteBudget,
+    others: ByteBudget,
 }
 
-/// A number of bytes.
-pub struct Room(usize);
+pub struct ByteBudget(usize);
 
 impl Default for Pictures {
     fn default() -> Self {
-        Self { cited: Room(40_000_000), others: Room(8_000_000) }
+        Self { cited: ByteBudget(40_000_000), others: ByteBudget(8_000_000) }
     }
 }
 
-impl Room {
+impl ByteBudget {
     /// The address that holds the picture itself. `None` if the file is no picture, or too large.
     pub fn embed(&mut self, file: &Document) -> Option<String> {
         let (media_type, bytes) = file.picture()?;
@@ -73,8 +72,8 @@ impl File {
         pictures: &mut Pictures,
     ) -> Self {
         let body = if document.picture().is_some() {
-            let room = if cited.is_empty() { &mut pictures.others } else { &mut pictures.cited };
-            room.embed(document).map_or(Body::PictureLeftOut, |address| Body::Picture { address })
+            let budget = if cited.is_empty() { &mut pictures.others } else { &mut pictures.cited };
+            budget.embed(document).map_or(Body::PictureLeftOut, |address| Body::Picture { address })
         } else {
             let whole = document.readable();
             let text = &whole[..whole.floor_char_boundary(LONGEST_FILE)];
