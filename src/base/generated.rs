@@ -34,7 +34,6 @@ pub fn marks_tool_folder(file: &Path) -> bool {
 }
 
 /// A lock file, minified code, a folder that was passed over, or code in a build folder.
-#[allow(dead_code)]
 pub fn is_generated(file: &Document) -> bool {
     if file.converted().is_some() && file.failure().is_none() {
         // A build folder is a usual place for a finished document.

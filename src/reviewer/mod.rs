@@ -6,6 +6,7 @@ pub mod commands;
 
 mod draft;
 mod flaw;
+mod folding;
 mod location;
 mod pair;
 mod review_state;
@@ -15,9 +16,11 @@ mod side;
 mod store;
 pub mod submission;
 mod verdict;
+mod viewer;
 
 pub use draft::{Draft, FilePosition, UnfinishedFlaw};
 pub use flaw::{Flaw, Note};
+pub use folding::Fold;
 pub use location::{Location, REVIEW_FILE, SESSIONS_FOLDER};
 pub use pair::{Pair, PairId, Quote};
 pub use review_state::ReviewState;

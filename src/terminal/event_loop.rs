@@ -16,6 +16,7 @@ use ratatui::style::{Color, Style};
 use super::app::{App, Response};
 use super::guard::Guard;
 use super::input::Input;
+use super::picture;
 use super::screen::Screen;
 use crate::base::interrupt::Interrupt;
 
@@ -46,9 +47,15 @@ pub fn run(screen: &mut impl Screen) -> Result<Ending> {
 
 fn show(mut app: App<impl Screen>, interrupt: &Interrupt) -> io::Result<Ending> {
     let mut output = Output::new()?;
-    let input = Input::start()?;
+    let mut input = Input::start()?;
     let mut needs_drawing = true;
     while !interrupt.is_raised() && is_available() {
+        if picture::needs_query() {
+            input = input.pause_for(picture::query_terminal)?;
+            // A terminal that does not know a question may have printed it.
+            output.clear()?;
+            needs_drawing = true;
+        }
         needs_drawing |= app.screen.tick();
         if needs_drawing {
             output.draw(&mut app)?;
@@ -78,6 +85,8 @@ struct Output {
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_colour: bool,
     has_mouse: bool,
+    /// How many cells pictures covered in the last frame.
+    covered: usize,
 }
 
 impl Output {
@@ -87,12 +96,25 @@ impl Output {
             terminal: ManuallyDrop::new(Terminal::new(backend)?),
             has_colour: env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
             has_mouse: true,
+            covered: 0,
         })
     }
 
     fn draw(&mut self, app: &mut App<impl Screen>) -> io::Result<()> {
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
-        self.terminal.draw(|frame| {
+        let covered = self.draw_frame(app)?;
+        if covered != self.covered && covered > 0 && self.covered > 0 {
+            // A list has opened or closed over a picture, which the terminal does not paint again.
+            self.clear()?;
+            self.draw_frame(app)?;
+        }
+        self.covered = covered;
+        execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)
+    }
+
+    /// Returns how many cells pictures cover.
+    fn draw_frame(&mut self, app: &mut App<impl Screen>) -> io::Result<usize> {
+        let frame = self.terminal.draw(|frame| {
             let area = frame.area();
             app.draw(area, frame.buffer_mut());
             // An input method draws what is being composed at the terminal's own cursor.
@@ -103,7 +125,7 @@ impl Output {
                 frame.buffer_mut().set_style(area, Style::new().fg(Color::Reset));
             }
         })?;
-        execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)
+        Ok(picture::covered_cells(frame.buffer))
     }
 
     /// A resize clears the screen without asking the terminal where its cursor is.

@@ -25,7 +25,25 @@ pub struct Input {
 
 impl Input {
     pub fn start() -> io::Result<Self> {
+        Self::start_after(Vec::new())
+    }
+
+    /// Stops reading while `ask` reads the terminal's answer to a question. No earlier key is lost.
+    pub fn pause_for(self, ask: impl FnOnce()) -> io::Result<Self> {
+        let pending = self.stop();
+        ask();
+        Self::start_after(pending)
+    }
+
+    /// Waits for the thread, and returns the bursts that nobody has taken.
+    fn stop(&self) -> Vec<Burst> {
+        self.is_wanted.store(false, SeqCst);
+        std::iter::from_fn(|| self.bursts.recv_timeout(POLL_INTERVAL * 4).ok()).collect()
+    }
+
+    fn start_after(pending: Vec<Burst>) -> io::Result<Self> {
         let (sender, bursts) = mpsc::channel();
+        pending.into_iter().try_for_each(|burst| sender.send(burst)).map_err(io::Error::other)?;
         let is_wanted = Arc::new(AtomicBool::new(true));
         let is_still_wanted = Arc::clone(&is_wanted);
         thread::Builder::new().spawn(move || forward_bursts(&sender, &is_still_wanted))?;
@@ -74,7 +92,6 @@ fn forward_bursts(sender: &Sender<Burst>, is_wanted: &AtomicBool) -> anyhow::Res
 impl Drop for Input {
     /// Waits for the thread, so that it takes no key from whatever reads next.
     fn drop(&mut self) {
-        self.is_wanted.store(false, SeqCst);
-        while self.bursts.recv_timeout(POLL_INTERVAL * 4).is_ok() {}
+        self.stop();
     }
 }

@@ -17,6 +17,7 @@ pub mod movement;
 pub mod pane;
 pub mod panel;
 pub mod picker;
+pub mod picture;
 pub mod pointer;
 mod releases;
 mod screen;

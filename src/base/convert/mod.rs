@@ -20,7 +20,7 @@ pub use child::serve_if_asked;
 use office::{docx, pptx, xlsx};
 use strings::Strings;
 
-use crate::base::document::{Converted, Document, Failure, Gap, View};
+use crate::base::document::{Converted, Document, Failure, Gap, TEXT_SUFFIX, View};
 
 const MIB: u64 = 1 << 20;
 /// The largest file that is converted. `docs/documents.md` states the same limits.
@@ -133,7 +133,11 @@ pub fn extract_from_source(file: &Document) -> Option<Document> {
     extracted.is_readable().then_some(extracted)
 }
 
-#[allow(dead_code)]
+/// Whether the text of a document with this path comes from a converter, going by the path alone.
+pub fn names_extracted_text(path: &str) -> bool {
+    path.ends_with(TEXT_SUFFIX) || Format::of_binary(Path::new(path), &[]).is_some()
+}
+
 /// The extension that a copy gets. It follows the content, because the system's viewer would
 /// run a file whose name says that it is a program.
 pub fn extension_of(media_type: &str) -> Option<&'static str> {

@@ -42,6 +42,8 @@ pub enum Gap {
     Charts(usize),
     EmbeddedFiles(usize),
     PagesWithoutText(usize),
+    /// Characters whose font does not say what they are.
+    Characters(usize),
     /// Formulas for which the workbook stores no result.
     Results(usize),
     Scripts,
@@ -89,6 +91,7 @@ impl Gap {
                 | Self::Charts(0)
                 | Self::EmbeddedFiles(0)
                 | Self::PagesWithoutText(0)
+                | Self::Characters(0)
                 | Self::Results(0)
                 | Self::DamagedParts(0)
         )
@@ -104,6 +107,7 @@ impl fmt::Display for Gap {
             Self::Charts(number) => format!("the drawing of {}", count(number, "chart")),
             Self::EmbeddedFiles(number) => count(number, "embedded file"),
             Self::PagesWithoutText(number) => format!("{} with no text", count(number, "page")),
+            Self::Characters(number) => count(number, "unreadable character"),
             Self::Results(number) => format!("the results of {}", count(number, "formula")),
             Self::Scripts => "what its scripts would add".to_owned(),
             Self::DamagedParts(number) => count(number, "damaged part"),

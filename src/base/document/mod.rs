@@ -1,7 +1,5 @@
 //! One file of an output or of a task. Both halves of the blind use it.
 
-#![allow(dead_code)]
-
 mod converted;
 mod pages;
 mod row;
@@ -16,7 +14,7 @@ use crate::base::words::list;
 /// The type under which a folder that was passed over is listed.
 pub const FOLDER: &str = "inode/directory";
 /// Added to the path of a page or a notebook, it names the text extracted from that source.
-const TEXT_SUFFIX: &str = " (text)";
+pub const TEXT_SUFFIX: &str = " (text)";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Document {
@@ -147,4 +145,18 @@ impl Document {
             View::Nothing => format!("Not shown: {}.", list(&file.gaps)),
         })
     }
+}
+
+/// The path that a link leads to from a folder, in an output or in an archive.
+pub fn link_target(folder: &str, link: &str) -> String {
+    let start = if link.starts_with('/') { "" } else { folder };
+    let mut steps = Vec::new();
+    for step in start.split('/').chain(link.split('/')) {
+        match step {
+            "" | "." => {}
+            ".." => _ = steps.pop(),
+            name => steps.push(name),
+        }
+    }
+    steps.join("/")
 }

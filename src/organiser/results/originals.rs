@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 
 use super::{Flaw, Results};
-use crate::base::document::{Content, Document};
+use crate::base::document::Document;
 use crate::organiser::key::{Changes, PairRef, RunRef};
 use crate::organiser::study::Arm;
 use crate::reviewer::Bundle;
@@ -60,7 +60,7 @@ impl Results {
     fn restore(&self, bundle: Bundle, mut file: Document) -> Document {
         if let Some(changes) = self.changes_in(bundle, &file.path) {
             file.path.clone_from(&changes.original_path);
-            if let Content::Text(text) = &mut file.content {
+            if let Some(text) = file.text_mut() {
                 *text = changes.cuts.restore(text);
             }
         }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::NamedSession;
 use crate::base::document::Document;
-use crate::reviewer::{PairId, ReviewerName, State};
+use crate::reviewer::{Fold, Pair, PairId, ReviewerName, State, Within};
 use crate::terminal::console;
 
 #[derive(clap::Args)]
@@ -50,6 +50,9 @@ struct File<'a> {
     /// What the extracted text lacks, or why there is none.
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
+    /// Why the screen folds it away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    folded: Option<Fold>,
 }
 
 #[derive(Serialize)]
@@ -58,10 +61,11 @@ struct Assertion<'a> {
     text: &'a str,
 }
 
-fn files<'a>(documents: &'a [Document]) -> Vec<File<'a>> {
+fn files<'a>(pair: &'a Pair, within: Within) -> Vec<File<'a>> {
+    let documents = pair.files(within);
     let extracted: HashMap<_, _> =
         documents.iter().filter_map(|file| Some((file.source_path()?, file))).collect();
-    let file = |document: &'a Document| {
+    let file = |(document, folded): (&'a Document, Option<Fold>)| {
         let (media_type, size) = document.binary_type().unzip();
         let extracted = extracted.get(document.path.as_str()).copied();
         File {
@@ -72,9 +76,11 @@ fn files<'a>(documents: &'a [Document]) -> Vec<File<'a>> {
             extracted: document.is_extracted(),
             extracted_text: extracted.and_then(Document::text),
             notice: extracted.unwrap_or(document).notice(),
+            folded,
         }
     };
-    documents.iter().filter(|file| file.source_path().is_none()).map(file).collect()
+    let folded = documents.iter().zip(pair.folds(within));
+    folded.filter(|(file, _)| file.source_path().is_none()).map(file).collect()
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -86,9 +92,9 @@ pub fn run(args: Args) -> Result<()> {
             pair: &id,
             state,
             task: pair.prompt(),
-            task_files: files(&pair.task[1..]),
-            left: files(&pair.sides.left),
-            right: files(&pair.sides.right),
+            task_files: files(&pair, Within::Task).split_off(1),
+            left: files(&pair, Within::Left),
+            right: files(&pair, Within::Right),
             brief: &store.setup().brief,
             assertions: (1..)
                 .zip(&pair.assertions)

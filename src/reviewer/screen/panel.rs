@@ -94,6 +94,10 @@ impl Review {
         let text = self.state.pair().text(quote.within(), quote.path()).unwrap_or_default();
         let before = text.as_bytes().get(..quote.range().start).unwrap_or_default();
         let name = quote.path().rsplit('/').next().unwrap_or_default();
+        if !quote.is_text() {
+            let page = quote.page().map(|page| format!(", page {page}")).unwrap_or_default();
+            return format!("{}{page}", clip(name, 28));
+        }
         format!("{}:{}", clip(name, 28), memchr::memchr_iter(b'\n', before).count() + 1)
     }
 
@@ -160,6 +164,7 @@ impl Review {
         all_files(pair)
             .into_iter()
             .filter(|&(within, index)| within != Within::Task && !seen.contains(&(within, index)))
+            .filter(|&(within, index)| self.reader.fold(within, index).is_none())
             .map(|(within, index)| format!("{within} {}", pair.files(within)[index].path))
             .collect()
     }

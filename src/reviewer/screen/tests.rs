@@ -1,3 +1,4 @@
+mod documents;
 mod input_files;
 
 use crossterm::event::Event;

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::highlight::Code;
-use super::{LineKind, Role, StyledText, table};
+use super::{LineKind, Role, StyledText, signs, table};
 
 /// Deeper nesting stays as it was typed. The limit is there because each level styles its whole stretch again.
 const MAX_DEPTH: usize = 16;
@@ -14,18 +14,33 @@ const MAX_DEPTH: usize = 16;
 pub fn render(text: Arc<str>) -> (StyledText, Vec<Code>) {
     let mut styled = StyledText::plain(Arc::clone(&text));
     let (mut blocks, mut tables, mut depth) = (Vec::new(), Vec::new(), 0);
+    let formulas = signs::displayed_formulas(&text);
+    let is_in_formula = |offset: usize| {
+        let next = formulas.get(formulas.partition_point(|formula| formula.end <= offset));
+        next.is_some_and(|formula| formula.contains(&offset))
+    };
+    // For each open list, whether its markers may be signs.
+    let mut sums = Vec::new();
     for (event, range) in Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter() {
         if matches!(event, Event::Start(_)) {
             depth += 1;
         }
         let source = text.get(range.clone()).unwrap_or_default();
         match event {
-            Event::End(_) => depth -= 1,
-            _ if depth > MAX_DEPTH || source.is_empty() => {}
+            Event::End(tag) => {
+                depth -= 1;
+                if matches!(tag, TagEnd::List(_)) {
+                    sums.pop();
+                }
+            }
+            Event::Start(Tag::List(_)) => {
+                sums.push(depth > MAX_DEPTH || signs::is_sum(&text, &range))
+            }
+            _ if depth > MAX_DEPTH || source.is_empty() || is_in_formula(range.start) => {}
             Event::Start(Tag::Heading { level, .. }) => heading(&mut styled, range, level),
             Event::Start(Tag::Strong) => emphasis(&mut styled, range, 2),
             Event::Start(Tag::Emphasis) => emphasis(&mut styled, range, 1),
-            Event::Start(Tag::Item) => item(&mut styled, range),
+            Event::Start(Tag::Item) => item(&mut styled, range, sums.last() == Some(&true)),
             Event::Start(Tag::BlockQuote(_)) => quote(&mut styled, &range),
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) => {
                 blocks.push(fenced(&mut styled, &range, &tag))
@@ -73,7 +88,9 @@ fn hide_ends(styled: &mut StyledText, range: &Range<usize>, length: usize) {
 fn heading(styled: &mut StyledText, range: Range<usize>, level: HeadingLevel) {
     let source = &styled.text[range.clone()];
     let marks = source.len() - source.trim_start_matches('#').len();
-    let hidden = if source[marks..].starts_with(' ') { marks + 1 } else { 0 };
+    // In "# of items" the sign is a word.
+    let is_markup = source[marks..].starts_with(' ') && !source.starts_with("# of ");
+    let hidden = if is_markup { marks + 1 } else { 0 };
     let line = styled.line_at(range.start);
     styled.lines[line].kind = LineKind::Heading;
     styled
@@ -82,12 +99,7 @@ fn heading(styled: &mut StyledText, range: Range<usize>, level: HeadingLevel) {
 }
 
 fn emphasis(styled: &mut StyledText, range: Range<usize>, marks: usize) {
-    let source = &styled.text[range.clone()];
-    // `__init__`, `2*3*4` and `src/*/*.rs` are not emphasis to their authors.
-    let is_name = source.starts_with('_') && !source.contains(' ');
-    let is_inside_word = styled.text[..range.start]
-        .ends_with(|c: char| c.is_ascii_alphanumeric() || "/.".contains(c));
-    if is_name || is_inside_word {
+    if !signs::is_emphasis(&styled.text, &range, marks) {
         return;
     }
     for style in styled.styles_mut(range.clone()) {
@@ -100,10 +112,13 @@ fn emphasis(styled: &mut StyledText, range: Range<usize>, marks: usize) {
     hide_ends(styled, &range, marks);
 }
 
-fn item(styled: &mut StyledText, range: Range<usize>) {
+fn item(styled: &mut StyledText, range: Range<usize>, may_be_sign: bool) {
     let source = &styled.text[range.clone()];
     let start = range.end - source.trim_start().len();
     match source.trim_start().bytes().take_while(u8::is_ascii_digit).count() {
+        0 if may_be_sign || source.trim_start().starts_with('+') => {
+            styled.paint(start..start + 1, Role::Marker);
+        }
         0 => styled.paint(start..start + 1, Role::Bullet),
         digits => styled.paint(start..start + digits + 1, Role::Marker),
     }
@@ -111,6 +126,10 @@ fn item(styled: &mut StyledText, range: Range<usize>) {
 
 fn quote(styled: &mut StyledText, range: &Range<usize>) {
     for line in lines_of(styled, range) {
+        // "> 5" may well mean more than five.
+        if signs::is_term(styled.text_of(line).trim_start_matches([' ', '>'])) {
+            continue;
+        }
         let start = styled.lines[line].range().start;
         let marks = styled.text_of(line).bytes().take_while(|byte| b" >".contains(byte));
         // This is called once for each level of quoting, so each call paints one more bar.
@@ -137,7 +156,7 @@ fn fenced(styled: &mut StyledText, range: &Range<usize>, tag: &str) -> Code {
     }
 }
 
-fn lay_out_table(styled: &mut StyledText, range: &Range<usize>) {
+pub(super) fn lay_out_table(styled: &mut StyledText, range: &Range<usize>) {
     let lines = lines_of(styled, range);
     let is_cut_up =
         styled.lines[lines.clone()].windows(2).any(|two| two[0].number() == two[1].number());

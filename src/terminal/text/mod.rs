@@ -4,6 +4,7 @@
 //! so whatever is selected on the screen is a stretch of the source.
 
 mod diff;
+mod extracted;
 mod glyph;
 mod highlight;
 mod json;
@@ -12,6 +13,7 @@ mod rendering;
 mod rows;
 mod sanitize;
 mod search;
+mod signs;
 mod style;
 mod styled_text;
 mod table;

@@ -7,7 +7,9 @@ use itertools::Itertools;
 
 use super::highlight::{Code, Colours};
 use super::worker::{MAX_FOREGROUND_BYTES, is_too_long_to_parse};
-use super::{StyledText, in_background, json, markdown};
+use super::{StyledText, extracted, in_background, json, markdown};
+use crate::base::convert;
+use crate::base::file_kind::FileKind;
 
 const LINES_IN_A_BATCH: usize = 64;
 
@@ -35,15 +37,15 @@ impl Rendering {
         if view_mode == ViewMode::Raw || is_too_long_to_parse(&text) {
             return Self::finished(StyledText::plain(text));
         }
-        let language = path.rsplit(['/', '.']).next().unwrap_or_default().to_lowercase();
         if text.len() > MAX_FOREGROUND_BYTES {
+            let path = path.to_owned();
             return Self::with_worker(StyledText::plain(Arc::clone(&text)), move |sender| {
-                let (styled, code) = render(&language, &text);
+                let (styled, code) = render(&path, &text);
                 sender.send(Update::Layout(styled))?;
                 send_colours(&text, &code, sender)
             });
         }
-        let (styled, code) = render(&language, &text);
+        let (styled, code) = render(path, &text);
         if code.is_empty() {
             return Self::finished(styled);
         }
@@ -98,12 +100,16 @@ impl Rendering {
 }
 
 /// Returns the text as it is to be shown, and the stretches of it that are code to colour.
-fn render(language: &str, text: &Arc<str>) -> (StyledText, Vec<Code>) {
-    match language {
-        "md" | "markdown" | "mdx" | "txt" => markdown::render(Arc::clone(text)),
+fn render(path: &str, text: &Arc<str>) -> (StyledText, Vec<Code>) {
+    let language = path.rsplit(['/', '.']).next().unwrap_or_default().to_lowercase();
+    match language.as_str() {
+        _ if FileKind::of(path) == FileKind::Markdown => markdown::render(Arc::clone(text)),
+        // The cells of a notebook are written in Markdown.
+        "ipynb (text)" => markdown::render(Arc::clone(text)),
+        _ if convert::names_extracted_text(path) => (extracted::render(text), Vec::new()),
         "json" if let Some(styled) = json::lay_out(text) => (styled, Vec::new()),
         _ => {
-            let code = Code { range: 0..text.len(), language: language.to_owned() };
+            let code = Code { range: 0..text.len(), language };
             (StyledText::plain(Arc::clone(text)), vec![code])
         }
     }

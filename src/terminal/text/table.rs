@@ -32,6 +32,12 @@ pub fn measure(styled: &StyledText, lines: &[Range<usize>]) -> Table {
 fn cells(styled: &StyledText, line: &Range<usize>) -> Vec<Range<usize>> {
     let text = &styled.text[line.clone()];
     let bars = text.match_indices('|').map(|(at, _)| at).filter(|&at| !text[..at].ends_with('\\'));
+    // Where cells are set off by spaces, the bars in `P(A|B)`, `|x|` and `a || b` are signs.
+    let is_spaced = text.trim_start().starts_with("| ") && text.trim_end().ends_with(" |");
+    let is_gap = |next: Option<char>| next.is_none_or(char::is_whitespace);
+    let stands_alone =
+        |at: usize| is_gap(text[..at].chars().next_back()) && is_gap(text[at + 1..].chars().next());
+    let bars = bars.filter(|&at| !is_spaced || stands_alone(at));
     let (mut cells, mut start) = (Vec::new(), 0);
     for end in bars.chain([text.len()]) {
         let cell = &text[start..end];

@@ -36,6 +36,47 @@ fn markup_goes_and_content_stays() {
 }
 
 #[test]
+fn every_sign_of_a_formula_or_a_pattern_shows() {
+    for text in [
+        "Remove *.tmp and *.bak from the folder.",
+        "Run rm a*b*c now.",
+        "The dual is $f^*(x) = g^*(x)$ here.",
+        "Use SELECT COUNT(*) FROM t and SUM(*) too.",
+        "Cron: */5 * * * * run",
+        "Cost is (a+b)*c*(d+e), or (a)**2+(b)**2, or α*β*γ, or 长*宽*高.",
+        "Use x*y for one.\nThen *.log files and *.tmp files.",
+        "Match **/tests/** or '*' and '*', and $\\hat{x}_i + \\hat{y}_{j}$.",
+        "\\[\ny = 3x\n- 7\n+ 2z\n\\]",
+        "$$\ntotal\n- cost *per* unit\n> floor\n$$",
+        "Balance:\n+ 500 salary\n- 200 rent",
+        "profit = income\n- costs",
+        "- £200 rent\n- food",
+        "> 5% of cases\n\n# of cases",
+    ] {
+        assert_eq!(shown("a.md", text, 90).join("\n"), text);
+    }
+    assert_eq!(shown("a.md", "| P(A|B) | a || b |\n|-|-|-|-|-|", 40)[0], "P(A|B) │ a || b");
+}
+
+#[test]
+fn emphasis_and_bullets_in_prose_are_still_rendered() {
+    let text = "- A *small* (**very** small) ***point***, 这是**重点**。\n\n> A quote";
+    assert_eq!(
+        shown("a.md", text, 60),
+        ["• A small (very small) point, 这是重点。", "", "│ A quote"]
+    );
+}
+
+#[test]
+fn extracted_text_hides_nothing_but_the_bars_of_its_tables() {
+    let text = "[Page 1]\n# Costs\n**Due** `now`\n- 7\n| a | b |\n|---|---|\n| 1 | *2* |";
+    assert_eq!(
+        shown("a.docx", text, 40),
+        ["[Page 1]", "# Costs", "**Due** `now`", "- 7", "a │ b", "──┼────", "1 │ *2*"]
+    );
+}
+
+#[test]
 fn a_table_lines_up_wraps_and_keeps_a_surplus_cell() {
     let text = "| Tax | Note |\n|---|---|\n| 5% | due within fourteen days | extra |";
     assert_eq!(

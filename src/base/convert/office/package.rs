@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::xml::Element;
 use crate::base::convert::MIB;
-use crate::base::document::Failure;
+use crate::base::document::{Failure, link_target};
 
 const MAX_UNPACKED_BYTES: u64 = 256 * MIB;
 /// Office keeps an encrypted file in its older container, which starts with these bytes.
@@ -67,7 +67,7 @@ impl Package {
     /// Those of the package itself, for an empty name.
     pub fn relations(&self, part: &str) -> Relations {
         let (folder, name) = part.rsplit_once('/').unwrap_or(("", part));
-        let Ok(list) = self.xml(&resolve(folder, &format!("_rels/{name}.rels"))) else {
+        let Ok(list) = self.xml(&link_target(folder, &format!("_rels/{name}.rels"))) else {
             return Relations(Vec::new());
         };
         let relations = list.root_element().elements();
@@ -83,7 +83,7 @@ impl Relation {
         Some(Self {
             id: element.get("Id")?.to_owned(),
             kind: element.get("Type")?.rsplit('/').next()?.to_owned(),
-            target: if is_external { target.to_owned() } else { resolve(folder, target) },
+            target: if is_external { target.to_owned() } else { link_target(folder, target) },
             is_external,
         })
     }
@@ -99,17 +99,4 @@ impl Relations {
         let relations = self.0.iter().filter(move |relation| relation.kind == kind);
         relations.map(|relation| relation.target.as_str())
     }
-}
-
-fn resolve(folder: &str, target: &str) -> String {
-    let start = if target.starts_with('/') { "" } else { folder };
-    let mut steps = Vec::new();
-    for step in start.split('/').chain(target.split('/')) {
-        match step {
-            "" | "." => {}
-            ".." => _ = steps.pop(),
-            name => steps.push(name),
-        }
-    }
-    steps.join("/")
 }

@@ -2,6 +2,7 @@
 
 mod clean;
 mod layout;
+mod prepare;
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -21,6 +22,8 @@ fn read(bytes: &[u8]) -> Result<Conversion> {
     ensure!(!document.is_encrypted(), Failure::Locked);
     let pages = document.get_pages();
     ensure!(!pages.is_empty(), "it has no pages");
+    let prepared = prepare::for_extraction(&document).unwrap_or_default();
+    let bytes = prepared.as_deref().unwrap_or(bytes);
     // The crate's own Markdown drops numbers that stand alone, taking them for page numbers.
     let items = pdf_inspector::extractor::extract_text_with_positions_mem(bytes)?;
     let pictures = items.iter().filter(|item| matches!(item.item_type, ItemType::Image)).count();
@@ -36,12 +39,15 @@ fn read(bytes: &[u8]) -> Result<Conversion> {
         blocks.extend(page_blocks(&items));
         blocks.extend(comments(&document, id));
     }
-    let gaps =
-        [Gap::Layout, Gap::Drawings, Gap::Pictures(pictures), Gap::PagesWithoutText(without_text)];
-    Ok(Conversion {
-        copy: clean::clean(document).ok(),
-        ..Conversion::of_text(to_text(&blocks), gaps)
-    })
+    let text = to_text(&blocks);
+    let gaps = [
+        Gap::Layout,
+        Gap::Drawings,
+        Gap::Pictures(pictures),
+        Gap::PagesWithoutText(without_text),
+        Gap::Characters(text.matches(char::REPLACEMENT_CHARACTER).count()),
+    ];
+    Ok(Conversion { copy: clean::clean(document).ok(), ..Conversion::of_text(text, gaps) })
 }
 
 fn is_text(item: &TextItem) -> bool {

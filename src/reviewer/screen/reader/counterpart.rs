@@ -11,7 +11,9 @@ const SAMPLED_LINES: usize = 400;
 /// Looks for the same path, then a like name, then like content.
 pub fn counterpart(file: &Document, others: &[Document]) -> Option<usize> {
     let by_path = others.iter().position(|other| other.path == file.path);
-    let only = (others.len() == 1 && extension(&others[0]) == extension(file)).then_some(0);
+    let of_its_kind = others.iter().positions(|other| extension(other) == extension(file));
+    let is_one_of_few = others.len() == 1 || file.converted().is_some();
+    let only = if is_one_of_few { of_its_kind.exactly_one().ok() } else { None };
     by_path.or_else(|| by_name(file, others)).or_else(|| by_content(file, others)).or(only)
 }
 

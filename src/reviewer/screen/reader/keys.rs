@@ -24,6 +24,7 @@ pub enum Action {
     ToggleZoom,
     ToggleScrollTogether,
     ToggleRaw,
+    OpenInViewer,
     /// Ends the search box or the list of files.
     Answer(Dialog),
 }
@@ -69,4 +70,6 @@ pub const VIEWS: Group<Action> = Group { title: "Views", bindings: &[
         "Scroll the sides together or apart"),
     bind(&[(Char('r'), Action::ToggleRaw)], "raw",
         "Show the raw text, or render it again"),
+    bind(&[(Char('O'), Action::OpenInViewer)], "",
+        "Open a cleaned copy of a document, picture or page in your system's viewer"),
 ]};

@@ -66,9 +66,11 @@ impl Reader {
                 }
             }
         };
-        self.sides.left.pane.fit(left);
-        self.sides.right.pane.fit(right);
-        self.task.pane.fit(task);
+        let notice_rows = self.notice_rows(left.width);
+        let above_notice = |it: Rect| Rect { height: it.height.saturating_sub(notice_rows), ..it };
+        self.sides.left.fit(above_notice(left));
+        self.sides.right.fit(above_notice(right));
+        self.task.fit(above_notice(task));
         self.align();
     }
 }

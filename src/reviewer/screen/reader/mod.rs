@@ -4,6 +4,7 @@
 
 mod comparing;
 mod counterpart;
+mod documents;
 mod file_set;
 #[rustfmt::skip]
 mod keys;
@@ -21,7 +22,8 @@ pub use keys::{Action, READING, VIEWS};
 use ratatui::layout::Rect;
 pub use view::{Annotations, Citation};
 
-use crate::reviewer::{BySide, FilePosition, Pair, Side, Within};
+use crate::reviewer::folding::first_file;
+use crate::reviewer::{BySide, FilePosition, Fold, Pair, Side, Within};
 use crate::terminal::pane::Pane;
 use crate::terminal::picker::Picker;
 use crate::terminal::text::{Search, ViewMode};
@@ -67,13 +69,19 @@ enum Prompt {
 
 impl Reader {
     pub fn new(pair: &Pair, preferences: Preferences) -> Self {
-        let beside = counterpart(&pair.sides.left[0], &pair.sides.right).unwrap_or(0);
+        let folds = BySide::from_fn(|side| pair.folds(side.into()));
+        let first = |side| first_file(&pair.sides[side], &folds[side]);
+        let left = first(Side::Left);
+        let beside = counterpart(&pair.sides.left[left], &pair.sides.right);
+        let right = beside
+            .filter(|&file| folds.right[file].is_none())
+            .unwrap_or_else(|| first(Side::Right));
         Self {
             sides: BySide {
-                left: FileSet::new(&pair.sides.left, 0, preferences.view_mode),
-                right: FileSet::new(&pair.sides.right, beside, preferences.view_mode),
+                left: FileSet::new(&pair.sides.left, folds.left, left, preferences.view_mode),
+                right: FileSet::new(&pair.sides.right, folds.right, right, preferences.view_mode),
             },
-            task: FileSet::new(&pair.task, 0, preferences.view_mode),
+            task: FileSet::new(&pair.task, pair.folds(Within::Task), 0, preferences.view_mode),
             side: Side::Left,
             task_pane: TaskPane::Closed,
             preferences,
@@ -146,6 +154,17 @@ impl Reader {
         FilePosition { within: self.focus(), file: files.open_index(), offset: files.pane.offset() }
     }
 
+    pub fn fold(&self, within: Within, file: usize) -> Option<Fold> {
+        self.files(within).folds.get(file).copied().flatten()
+    }
+
+    /// Every file, in the order of the list of files: those that are folded away come last.
+    fn listed_files(&self, pair: &Pair) -> Vec<(Within, usize)> {
+        let mut files = all_files(pair);
+        files.sort_by_key(|&(within, file)| self.fold(within, file).is_some());
+        files
+    }
+
     /// Drops the selection and goes back to the output, once what was selected has been used.
     pub fn finish_citing(&mut self) {
         self.pane_mut().release();
@@ -212,7 +231,7 @@ impl Reader {
     pub fn catch_up(&mut self) -> bool {
         let mut has_changed = self.take_diff(Duration::ZERO);
         for files in self.all_file_sets() {
-            has_changed |= files.pane.catch_up();
+            has_changed |= files.catch_up();
         }
         has_changed
     }
@@ -223,11 +242,14 @@ impl Reader {
         self.take_diff(Duration::from_secs(60));
         for files in self.all_file_sets() {
             files.pane.finish();
+            if let Some(picture) = &mut files.picture {
+                picture.finish();
+            }
         }
     }
 }
 
-/// Every file of a pair, by its index in its side or the task, in the order of the list of files.
+/// Every file of a pair, by its index in its side or the task.
 pub fn all_files(pair: &Pair) -> Vec<(Within, usize)> {
     let files_of = |within| (0..pair.files(within).len()).map(move |file| (within, file));
     [Within::Left, Within::Right, Within::Task].into_iter().flat_map(files_of).collect()

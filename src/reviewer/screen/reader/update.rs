@@ -65,14 +65,12 @@ impl Reader {
             Action::GoToTask if self.focus() == Within::Task => self.task_pane = TaskPane::Closed,
             Action::GoToTask => self.focus_on(Within::Task),
             Action::ListFiles => {
-                let (files, here) = (all_files(pair), self.position());
+                let (files, here) = (self.listed_files(pair), self.position());
                 let open = files.iter().position(|&file| file == (here.within, here.file));
                 self.prompt = Some(Prompt::Files(Picker::new(open.unwrap_or(0), files.len())));
             }
             Action::StepFile(direction) => {
-                let here = self.position();
-                let file = direction.wrapping_step(here.file, pair.files(here.within).len());
-                return self.open(pair, here.within, file);
+                return self.open(pair, self.focus(), self.files(self.focus()).step(direction));
             }
             Action::StartSearch => {
                 let query = TextBox::new("", "");
@@ -87,6 +85,7 @@ impl Reader {
             Action::ToggleZoom => self.preferences.is_zoomed = !self.preferences.is_zoomed,
             Action::ToggleScrollTogether => return Some(self.toggle_scroll_together()),
             Action::ToggleRaw => self.toggle_raw(),
+            Action::OpenInViewer => return Some(self.open_in_viewer(pair)),
             Action::Answer(answer) => return self.answer(answer, pair),
         }
         None
@@ -117,7 +116,7 @@ impl Reader {
     fn answer(&mut self, answer: Dialog, pair: &Pair) -> Option<Message> {
         match (self.prompt.take()?, answer) {
             (Prompt::Files(list), Dialog::Confirm) => {
-                let &(within, file) = all_files(pair).get(list.chosen)?;
+                let &(within, file) = self.listed_files(pair).get(list.chosen)?;
                 return self.open(pair, within, file);
             }
             (Prompt::Search { origin, .. }, Dialog::Cancel) => {

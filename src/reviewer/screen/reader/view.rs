@@ -10,9 +10,9 @@ use ratatui::widgets::Block;
 
 use super::comparing::Comparison;
 use super::file_set::MAX_MATCHES;
-use super::{Prompt, Reader, TaskPane, all_files};
+use super::{Prompt, Reader, TaskPane};
 use crate::base::words::{clip, count};
-use crate::reviewer::{Pair, Within};
+use crate::reviewer::{Fold, Pair, Within};
 use crate::terminal::pane::Marks;
 use crate::terminal::text::ViewMode;
 use crate::terminal::theme::{FAINT, PLAIN, SELECTED, STRONG};
@@ -55,10 +55,14 @@ impl Reader {
         for within in self.visible() {
             let frame = self.pane_frame(pair, within, annotations);
             self.files(within).pane.draw(frame, &self.marks(within, annotations), buffer);
+            self.draw_picture_and_notice(within, buffer);
         }
         if let Some(Prompt::Files(list)) = &self.prompt {
-            let files = all_files(pair);
-            let row = |index: usize| file_line(pair, files[index], annotations);
+            let files = self.listed_files(pair);
+            let row = |index: usize| {
+                let (within, file) = files[index];
+                file_line(pair, files[index], self.fold(within, file), annotations)
+            };
             list.draw_floating("Files", self.area, buffer, row);
         }
     }
@@ -120,6 +124,10 @@ impl Reader {
         } else if self.preferences.view_mode == ViewMode::Raw {
             notes.push("raw".to_owned());
         }
+        let folded = self.files(within).folds.iter().flatten().count();
+        if folded > 0 {
+            notes.push(format!("{} folded: o", count(folded, "file")));
+        }
         if self.preferences.scrolls_together {
             notes.push("together".to_owned());
         }
@@ -158,7 +166,8 @@ impl Reader {
             let name = files[index].path.rsplit('/').next().unwrap_or_default();
             span(format_args!(" {name} "), style.not_dim())
         };
-        let all: Line = (0..files.len()).take(room).map(tab).collect();
+        let has_tab = |&index: &usize| index == open || self.fold(within, index).is_none();
+        let all: Line = (0..files.len()).filter(has_tab).take(room).map(tab).collect();
         if all.width() <= room {
             return all;
         }
@@ -189,17 +198,22 @@ fn end_of(path: &str, length: usize) -> String {
 fn file_line(
     pair: &Pair,
     (within, index): (Within, usize),
+    fold: Option<Fold>,
     annotations: &Annotations,
 ) -> Line<'static> {
     let file = &pair.files(within)[index];
     let seen = if annotations.seen.contains(&(within, index)) {
         span("seen      ", FAINT)
+    } else if fold.is_some() {
+        span("folded    ", FAINT)
     } else {
         span("not seen  ", STRONG)
     };
-    let size = match file.text() {
-        Some(text) => count(text.lines().count(), "line"),
-        None => "not text".to_owned(),
+    let size = match (fold, file.text()) {
+        (Some(fold), _) => fold.to_string(),
+        (None, Some(text)) => count(text.lines().count(), "line"),
+        (None, None) if file.picture().is_some() => "a picture".to_owned(),
+        (None, None) => "not text".to_owned(),
     };
     Line::from(vec![
         span(format_args!("{:<7}", title_case(within)), PLAIN),
