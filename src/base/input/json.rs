@@ -47,6 +47,23 @@ pub fn parse_embedded(value: &Value) -> Cow<'_, Value> {
     parsed.map_or(Cow::Borrowed(value), Cow::Owned)
 }
 
+/// What lies at a dotted path such as `choices.0.text`. It leads through JSON held as text too.
+pub(super) fn at_path(value: &Value, path: &str) -> Option<Value> {
+    let (step, rest) = path.split_once('.').map_or((path, None), |(step, rest)| (step, Some(rest)));
+    let value = parse_embedded(value);
+    let next = match &*value {
+        Value::Array(items) => {
+            let index: isize = step.parse().ok()?;
+            items.get(usize::try_from(index).ok().or(items.len().checked_add_signed(index))?)?
+        }
+        other => other.get(step)?,
+    };
+    match rest {
+        Some(rest) => at_path(next, rest),
+        None => Some(next.clone()),
+    }
+}
+
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text)
         .or_else(|_| serde_json::from_str(&repair(text)))

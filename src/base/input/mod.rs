@@ -5,6 +5,7 @@ mod delimited;
 mod documents;
 pub mod json;
 mod limits;
+mod record;
 mod table;
 mod text;
 mod workbook;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use zip::ZipArchive;
 
 use super::Limit;
-use super::table::Record;
+use super::record::Record;
 
 pub type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
@@ -30,7 +30,12 @@ pub fn open_archive(bytes: &[u8]) -> Result<Archive<'_>> {
 
 /// Each visible sheet's name and its rows that are not empty.
 pub(super) fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Record>)>> {
-    open_archive(bytes)?;
+    let archive = open_archive(bytes)?;
+    // Every office file says so in one of these.
+    let is_office_file = ["[Content_Types].xml", "mimetype"]
+        .iter()
+        .any(|name| archive.index_for_name(name).is_some());
+    anyhow::ensure!(is_office_file, "a zip archive of other files; unpack it, and give the folder");
     let mut book =
         Xlsx::new(Cursor::new(bytes)).context("not an xlsx workbook; save it as xlsx or CSV")?;
     let mut sheets = Vec::new();
@@ -52,7 +57,7 @@ pub(super) fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Record>)>> {
             let (line, column) = (row as usize + 1, column as usize);
             anyhow::ensure!(column < 1 << 14, "row {line} is wider than a sheet can be");
             match records.last_mut() {
-                Some(record) if record.line == line => drop(record.cells.insert(column, value)),
+                Some(record) if record.line == line => record.cells.extend([(column, value)]),
                 _ => records.push(Record { line, cells: [(column, value)].into() }),
             }
         }

@@ -58,7 +58,8 @@ pub fn recheck(
     });
     let old = old.collect_vec();
 
-    let mut cases = source.cases.into_par_iter().map(|read| read()).collect::<Result<Vec<_>>>()?;
+    let mut cases =
+        source.cases.into_par_iter().map(|case| case.read()).collect::<Result<Vec<_>>>()?;
     for case in &mut cases {
         for run in &mut case.runs {
             if let Output::Files(files) = &mut run.output {

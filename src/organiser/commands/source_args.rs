@@ -15,12 +15,18 @@ pub struct SourceArgs {
     /// The arm to compare it with
     #[arg(long, value_name = "ARM")]
     baseline: Option<String>,
-    /// The eval cases file, where it is not found by itself
+    /// An eval cases file, or a folder of them, where it is not found by itself (repeatable)
     #[arg(long, value_name = "FILE")]
-    cases: Option<PathBuf>,
-    /// Read a table's column NAME as FIELD, such as prompt=question
+    cases: Vec<PathBuf>,
+    /// Read a table's column NAME as FIELD, such as prompt=question or output=choices.0.text
     #[arg(long = "column", value_name = "FIELD=NAME")]
     columns: Vec<Renaming>,
+    /// Turn this score round, because a low value is the good one (repeatable)
+    #[arg(long, value_name = "SCORE")]
+    lower_is_better: Vec<String>,
+    /// Leave this score as it is, though its name is that of a fault (repeatable)
+    #[arg(long, value_name = "SCORE")]
+    higher_is_better: Vec<String>,
 }
 
 impl From<SourceArgs> for Request {
@@ -32,8 +38,10 @@ impl From<SourceArgs> for Request {
             baseline: args.baseline,
             cases: args.cases,
             columns: args.columns,
-            known_arms: None,
+            lower_is_better: args.lower_is_better,
+            higher_is_better: args.higher_is_better,
             typed: typed.collect(),
+            ..Self::default()
         }
     }
 }

@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
+use rayon::prelude::*;
 
-use super::Request;
-use super::listing::Listing;
+use super::listing::{Listing, Part, PartContent, UNNAMED};
+use super::request::Request;
+use super::task::Task;
+use super::warning::Code;
 use crate::base::input::fold;
 use crate::base::words::{count, list};
-use crate::organiser::study::ByArm;
+use crate::organiser::study::{ByArm, Warning};
 
-/// The arm of a log that holds only one and does not name it.
-pub const UNNAMED: &str = "";
+const MOST_NAMED: usize = 20;
+const MOST_SUGGESTED: usize = 6;
 
 pub fn is_baseline(name: &str) -> bool {
     let name = fold(name.rsplit('/').next().unwrap_or(name));
@@ -38,19 +41,24 @@ pub fn combine(mut listings: Vec<(PathBuf, Listing)>, request: &Request) -> List
         let parts = listing.parts.iter();
         parts.filter_map(|part| Some((part.case.clone(), part.arm.clone()?))).collect()
     };
-    let overlap = listings.len() > 1 && !listings.iter().flat_map(runs).all_unique();
-    let is_by_arm = [&request.treatment, &request.baseline].into_iter().flatten();
-    let is_by_arm = is_by_arm.clone().any(|flag| flag.contains('/') && !Path::new(flag).exists());
+    // Otherwise the paths are parts of one study, each with cases or arms of its own.
+    let are_rivals = listings.len() > 1
+        && (names.iter().all(|name| iteration_number(name).is_some())
+            || !listings.iter().flat_map(runs).all_unique());
+    let names_inner_arm =
+        request.named_arms().any(|name| name.contains('/') && !Path::new(name).exists());
     let mut all = Listing::default();
     for ((path, listing), name) in listings.iter_mut().zip(names) {
         let mut arms = listing.arms();
         // Two iterations compare what was under test in each.
-        let tested = arms.iter().filter(|arm| !is_baseline(arm)).exactly_one().ok().cloned();
-        if let Some(tested) = tested.filter(|_| overlap && !is_by_arm) {
+        if are_rivals
+            && !names_inner_arm
+            && let Some(tested) = only(&arms, |arm| !is_baseline(arm))
+        {
             listing.parts.retain(|part| part.arm.as_ref().is_none_or(|arm| *arm == tested));
             arms = vec![tested];
         }
-        for arm in arms.iter().filter(|arm| overlap || *arm == UNNAMED) {
+        for arm in arms.iter().filter(|arm| are_rivals || *arm == UNNAMED) {
             if arms.len() > 1 {
                 listing.rename(arm, &format!("{name}/{arm}"));
                 continue;
@@ -109,29 +117,23 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
         "found no runs in {}",
         list(request.paths.iter().map(|path| path.display()))
     );
-    if let (Some(known), None, None) = (&request.known_arms, &request.treatment, &request.baseline)
-    {
-        match &arms[..] {
-            _ if arms.contains(&known.treatment) => return Ok(known.clone()),
-            [only] if *only != known.baseline => {
-                return Ok(ByArm { treatment: only.clone(), ..known.clone() });
-            }
-            _ => {}
-        }
-    }
     let named =
         |flag: &Option<String>| flag.as_deref().map(|name| find(name, &arms, listing)).transpose();
-    let other_than =
-        |arm: &String| arms.iter().filter(|other| *other != arm).exactly_one().ok().cloned();
-    let usual = || arms.iter().filter(|arm| is_baseline(arm)).exactly_one().ok().cloned();
-    let (treatment, baseline) = match (named(&request.treatment)?, named(&request.baseline)?) {
-        (Some(treatment), None) => (Some(treatment.clone()), other_than(&treatment).or_else(usual)),
-        (None, baseline) => {
-            let baseline = baseline.or_else(usual).or_else(|| earlier_iteration(&arms));
-            (baseline.as_ref().and_then(other_than), baseline)
-        }
-        both => both,
+    let (treatment, baseline) = (named(&request.treatment)?, named(&request.baseline)?);
+    if let Some(known) = &request.known_arms
+        && baseline.is_none()
+        && let Some(chosen) = as_before(known, &arms, treatment.as_ref())
+    {
+        return Ok(chosen);
+    }
+    let other_than = |arm: &String| only(&arms, |other| other != arm);
+    let usual_baseline = || {
+        only(&arms, |arm| is_baseline(arm) && Some(arm) != treatment.as_ref())
+            .or_else(|| earlier_iteration(&arms))
+            .or_else(|| only(&arms, |arm| !listing.arms_with_skill.contains(arm)))
     };
+    let baseline = baseline.or_else(|| other_than(treatment.as_ref()?)).or_else(usual_baseline);
+    let treatment = treatment.or_else(|| other_than(baseline.as_ref()?));
     match (treatment, baseline, &arms[..]) {
         (Some(treatment), Some(baseline), _) if treatment != baseline => {
             Ok(ByArm { treatment, baseline })
@@ -141,21 +143,74 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
              {} OTHER",
             request.with_flags(&[])
         ),
-        (_, baseline, _) => {
-            let couples = arms.iter().permutations(2);
-            let likely =
-                couples.filter(|couple| baseline.as_ref().is_none_or(|arm| couple[1] == arm));
-            let commands = likely.take(6).map(|couple| {
-                request.with_flags(&[("--treatment", couple[0]), ("--baseline", couple[1])])
+        (treatment, baseline, _) => {
+            let baseline = baseline.filter(|baseline| Some(baseline) != treatment.as_ref());
+            let couples = likely_couples(&arms, treatment.as_ref(), baseline.as_ref());
+            let commands = couples.iter().map(|[treatment, baseline]| {
+                request.with_flags(&[("--treatment", treatment), ("--baseline", baseline)])
             });
             bail!(
                 "found {}: {}. Say which is under test and which to compare it with:\n  {}",
                 count(arms.len(), "arm"),
-                list(arms.iter().take(20)),
+                list(arms.iter().take(MOST_NAMED)),
                 commands.format("\n  ")
             )
         }
     }
+}
+
+/// The one arm that passes a test, if there is just one.
+fn only(arms: &[String], test: impl Fn(&String) -> bool) -> Option<String> {
+    arms.iter().filter(|arm| test(arm)).exactly_one().ok().cloned()
+}
+
+/// For a later run of a study, in which the baseline may be missing.
+fn as_before(
+    known: &ByArm<String>,
+    arms: &[String],
+    named: Option<&String>,
+) -> Option<ByArm<String>> {
+    let treatment = match (named, arms) {
+        (Some(named), _) => named,
+        (None, _) if arms.contains(&known.treatment) => &known.treatment,
+        (None, [only]) if *only != known.baseline => only,
+        (None, _) => return None,
+    };
+    let baseline = if *treatment == known.baseline { UNNAMED } else { &known.baseline };
+    Some(ByArm { treatment: treatment.clone(), baseline: baseline.to_owned() })
+}
+
+/// Treatments, each with a baseline. Where some arms are named as baselines, only those are one.
+pub fn likely_couples(
+    arms: &[String],
+    treatment: Option<&String>,
+    baseline: Option<&String>,
+) -> Vec<[String; 2]> {
+    let (mut baselines, mut treatments): (Vec<_>, Vec<_>) =
+        arms.iter().partition(|arm| is_baseline(arm));
+    if baselines.is_empty() || treatments.is_empty() {
+        (baselines, treatments) = (arms.iter().collect(), arms.iter().collect());
+    }
+    let treatments = treatment.map_or(treatments, |named| vec![named]);
+    let baselines = baseline.map_or(baselines, |named| vec![named]);
+    let couples = treatments.into_iter().cartesian_product(baselines).filter(|(a, b)| a != b);
+    couples.take(MOST_SUGGESTED).map(|(a, b)| [a.clone(), b.clone()]).collect()
+}
+
+/// Takes the runs of any other arm out of the listing, and counts them.
+pub fn leave_out_others(listing: &mut Listing, arms: &ByArm<String>) -> Option<Warning> {
+    let is_other = |part: &mut Part| {
+        part.arm.as_ref().is_some_and(|arm| *arm != arms.treatment && *arm != arms.baseline)
+    };
+    let others = listing.parts.extract_if(.., is_other).collect_vec();
+    let runs = others.par_iter().map(|part| match &part.content {
+        PartContent::Run(_) => 1,
+        PartContent::Unread(read) => read(&mut Task::default()).map_or(1, |runs| runs.len()),
+    });
+    let runs = count(runs.sum(), "run");
+    let names = list(others.iter().filter_map(|part| part.arm.as_ref()).unique().take(MOST_NAMED));
+    let detail = format!("{runs} of {names}, since a review compares two arms");
+    (!others.is_empty()).then(|| Code::IgnoredArm.warn(detail))
 }
 
 fn find(name: &str, arms: &[String], listing: &Listing) -> Result<String> {
@@ -165,14 +220,19 @@ fn find(name: &str, arms: &[String], listing: &Listing) -> Result<String> {
         arms.iter().filter(|arm| aliases(arm).any(|it| fold(it.trim_end_matches('/')) == wanted));
     match arms.iter().find(|arm| fold(arm) == wanted).or(by_alias.exactly_one().ok()) {
         Some(arm) => Ok(arm.clone()),
-        None => bail!("there is no arm {name}; the results have {}", list(arms.iter().take(20))),
+        None => {
+            bail!("there is no arm {name}; the results have {}", list(arms.iter().take(MOST_NAMED)))
+        }
     }
 }
 
+fn iteration_number(name: &str) -> Option<u32> {
+    fold(name).strip_prefix("iteration_")?.parse().ok()
+}
+
 fn earlier_iteration(arms: &[String]) -> Option<String> {
-    let number = |arm: &String| fold(arm).strip_prefix("iteration_")?.parse::<u32>().ok();
     let [one, other] = arms else { return None };
-    Some(if number(one)? < number(other)? { one } else { other }.clone())
+    Some(if iteration_number(one)? < iteration_number(other)? { one } else { other }.clone())
 }
 
 #[cfg(test)]

@@ -1,17 +1,25 @@
-//! Prompts, answers, grades and costs, under the many names that harnesses give them.
+//! Figures, grades and costs in JSON, under the many names that harnesses give them.
 
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Output, transcript};
-use crate::base::document::Document;
-use crate::base::input::{cell_text, json, parse_flag};
+use crate::base::input::{cell_text, fold, parse_flag};
 use crate::organiser::study::{Cost, Grade};
 
 /// The first of these fields that is there.
 pub fn first<'a>(object: &'a Value, names: &[&str]) -> &'a Value {
     let mut values = names.iter().filter_map(|name| object.get(name));
     values.find(|value| !value.is_null()).unwrap_or(&Value::Null)
+}
+
+/// As [`first`], for a file that people type: a name matches in any case or spacing.
+pub fn first_alike<'a>(object: &'a Value, names: &[&str]) -> &'a Value {
+    let filled = entries(object).filter(|(_, value)| !value.is_null());
+    let ranked = filled.filter_map(|(key, value)| {
+        let key = fold(key);
+        Some((names.iter().position(|name| *name == key)?, value))
+    });
+    ranked.min_by_key(|(rank, _)| *rank).map_or(&Value::Null, |(_, value)| value)
 }
 
 pub fn items(value: &Value) -> &[Value] {
@@ -32,6 +40,25 @@ pub fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(spelt).or_else(|| flag(value).map(f64::from))
 }
 
+/// A time or a price. Harnesses write 0 for one that they did not measure.
+pub fn positive(value: &Value) -> Option<f64> {
+    number(value).filter(|figure| *figure > 0.0)
+}
+
+pub fn seconds_of_ms(value: &Value) -> Option<f64> {
+    positive(value).map(|ms| ms / 1000.0)
+}
+
+/// The seconds between two ISO 8601 times. Without a zone, both are taken to be in the same one.
+pub fn seconds_between(start: &Value, end: &Value) -> Option<f64> {
+    let instant = |value: &Value| {
+        let text = value.as_str()?;
+        text.parse::<jiff::Timestamp>().or_else(|_| format!("{text}Z").parse()).ok()
+    };
+    let seconds = instant(end)?.duration_since(instant(start)?).as_secs_f64();
+    (seconds >= 0.0).then_some(seconds)
+}
+
 /// The total of those token counts that are there. No run takes none, so 0 is missing.
 pub fn tokens(usage: &Value, names: &[&str]) -> Option<u64> {
     let total: f64 = names.iter().filter_map(|name| number(&usage[name])).sum();
@@ -47,53 +74,6 @@ pub fn prose(value: &Value) -> Option<String> {
             (!parts.is_empty()).then(|| parts.iter().filter_map(Value::as_str).join("\n"))
         }
         other => Some(format!("{other:#}")),
-    }
-}
-
-/// A task from a string, the user's messages, or an object of named inputs.
-pub fn prompt(input: &Value) -> Option<String> {
-    match input {
-        Value::Object(_) if input.get("messages").is_none() => named_inputs(entries(input)),
-        other => transcript::chat::prompt(other).or_else(|| prose(other)),
-    }
-}
-
-/// A lone input as it is; several, each under its name.
-pub fn named_inputs<'a>(inputs: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Option<String> {
-    let text = |value| transcript::chat::prompt(value).or_else(|| prose(value));
-    let inputs = inputs.into_iter().filter_map(|(name, value)| Some((name, text(value)?)));
-    match inputs.at_most_one() {
-        Ok(only) => only.map(|(_, text)| text),
-        Err(several) => {
-            Some(several.map(|(name, text)| format!("**{name}:** {text}")).join("\n\n"))
-        }
-    }
-}
-
-pub fn text_output(text: &str) -> Output {
-    let is_json = json::parse_embedded(&Value::from(text)).as_str().is_none();
-    let name = if is_json { "answer.json" } else { "answer.md" };
-    Output::Files(vec![Document::new(name, text)])
-}
-
-/// What a run returned: text, a conversation's last answer, or structure laid out.
-pub fn output(value: &Value) -> Output {
-    match (value, transcript::of_value(value)) {
-        (_, Some(transcript)) => transcript.output,
-        (Value::Null, _) => Output::Files(Vec::new()),
-        (Value::String(text), _) => text_output(text),
-        (other, _) => text_output(&format!("{other:#}")),
-    }
-}
-
-/// As [`output`], for a function's result: `{"answer": …}` is its answer.
-pub fn returned(value: &Value) -> Output {
-    let fields = entries(value).filter(|(_, value)| !value.is_null());
-    let fields =
-        fields.filter(|(name, _)| !matches!(*name, "messages" | "usage" | "intermediate_steps"));
-    match fields.exactly_one() {
-        Ok((_, only)) if only.is_string() || transcript::of_value(only).is_some() => output(only),
-        _ => output(value),
     }
 }
 
@@ -133,17 +113,33 @@ pub fn grades(file: &Value) -> Vec<Grade> {
 
 /// From a timing, metrics or configuration file. A character count is never taken for tokens.
 pub fn cost(file: &Value) -> Cost {
-    let figure = |names: &[&str]| number(first(file, names)).filter(|figure| *figure > 0.0);
-    let seconds =
-        figure(&["total_duration_seconds", "duration_seconds", "time_seconds", "elapsed_seconds"]);
+    let figure = |names: &[&str]| positive(first(file, names));
+    // skill-creator's total includes the time of the grader.
+    let grading = figure(&["grader_duration_seconds"]).unwrap_or(0.0);
+    let seconds = figure(&["executor_duration_seconds"])
+        .or_else(|| {
+            let total = figure(&["total_duration_seconds"])?;
+            Some(if total > grading { total - grading } else { total })
+        })
+        .or_else(|| figure(&["duration_seconds", "time_seconds", "elapsed_seconds"]))
+        .or_else(|| seconds_of_ms(first(file, &["duration_ms", "elapsed_ms"])));
     let counts: [&[&str]; 3] = [&["total_tokens"], &["tokens"], &["input_tokens", "output_tokens"]];
     Cost {
         tokens: counts.iter().find_map(|names| tokens(file, names)),
-        seconds: seconds.or(figure(&["duration_ms", "elapsed_ms"]).map(|ms| ms / 1000.0)),
+        seconds,
         usd: figure(&["total_cost_usd", "cost_usd"]),
     }
 }
 
-pub fn is_length_stop(reason: &Value) -> bool {
-    matches!(reason.as_str(), Some("length" | "max_tokens" | "max_output_tokens" | "model_length"))
+/// Whether the model was stopped, by a length limit or a filter, before it had finished.
+pub fn is_early_stop(reason: &Value) -> bool {
+    const REASONS: [&str; 6] = [
+        "length",
+        "max_tokens",
+        "max_output_tokens",
+        "model_length",
+        "model_context_window_exceeded",
+        "content_filter",
+    ];
+    reason.as_str().is_some_and(|reason| REASONS.contains(&fold(reason).as_str()))
 }

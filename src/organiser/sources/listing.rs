@@ -1,19 +1,20 @@
 //! What a format has found, before the arms are chosen and the files are read.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
-use super::cases::CasesFile;
-use super::model::PendingCase;
-use super::{Case, Code, Output, Run, Trace};
-use crate::base::document::{Content, Document};
-use crate::base::input::{LINK, Limit, UNDECODED};
-use crate::base::words::clip;
-use crate::organiser::stats::mean;
-use crate::organiser::study::{Arm, ByArm, CaseFacts, Cost, Grade, RunFacts, Warning};
+use super::attempt::Attempt;
+use super::conversation::{self, Role};
+use super::scores::Scorers;
+use super::task::{Task, join_named};
+use crate::organiser::study::{Arm, ByArm, Warning};
+
+/// The arm of a log that holds only one and does not name it.
+pub const UNNAMED: &str = "";
 
 #[derive(Default)]
 pub struct Listing {
@@ -21,9 +22,13 @@ pub struct Listing {
     pub skills: Vec<String>,
     /// By arm, its other names: a model, a provider, its file.
     pub aliases: BTreeMap<String, Vec<String>>,
-    /// Scorers that gave something other than 0 or 1, and so are no pass or fail.
-    pub scales: HashSet<String>,
-    pub cases_file: Option<CasesFile>,
+    /// The arms that the source says were given a skill.
+    pub arms_with_skill: BTreeSet<String>,
+    pub scorers: Scorers,
+    /// Where the harness keeps its cases, if the results say so.
+    pub cases_path: Option<PathBuf>,
+    /// The folders of runs, near which a cases file may lie.
+    pub folders: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
 }
 
@@ -31,129 +36,67 @@ pub struct Listing {
 pub struct Part {
     pub case: CaseKey,
     pub arm: Option<String>,
-    pub read: Read,
+    pub content: PartContent,
 }
 
-pub type Read = Box<dyn FnOnce(&mut Task) -> Result<Vec<Attempt>> + Send>;
+pub enum PartContent {
+    /// A row of a file, with what it says of its task.
+    Run(Box<(Task, Attempt)>),
+    /// Files that are read when the case is. Reading them adds to what is known of the task.
+    Unread(Read),
+}
+
+pub type Read = Box<dyn Fn(&mut Task) -> Result<Vec<Attempt>> + Send + Sync>;
+
+impl Part {
+    pub fn unread(case: &str, arm: Option<&str>, read: Read) -> Self {
+        Self {
+            case: CaseKey::id(case),
+            arm: arm.map(str::to_owned),
+            content: PartContent::Unread(read),
+        }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum CaseKey {
     Id(String),
     /// Runs that have no id belong together if they were asked the same.
-    Prompt(String),
+    Asked(String),
 }
 
-/// What is known of a case so far. The first part to give a field decides it.
-#[derive(Debug, Clone, Default)]
-pub struct Task {
-    pub source_id: Option<String>,
-    pub prompt: Option<String>,
-    pub context: Option<String>,
-    pub expected: Option<String>,
-    pub skill: Option<String>,
-    pub assertions: Vec<String>,
-    pub inputs: Vec<Document>,
-    /// A grades file that covers both arms.
-    pub shared_grades: Option<serde_json::Value>,
-    pub warnings: Vec<Warning>,
-}
-
-impl Task {
-    pub fn fill(&mut self, other: Self) {
-        self.source_id = self.source_id.take().or(other.source_id);
-        self.prompt = self.prompt.take().or(other.prompt);
-        self.context = self.context.take().or(other.context);
-        self.expected = self.expected.take().or(other.expected);
-        self.skill = self.skill.take().or(other.skill);
-        if self.assertions.is_empty() {
-            self.assertions = other.assertions;
-        }
-        if self.inputs.is_empty() {
-            self.inputs = other.inputs;
-        }
-        self.warnings.extend(other.warnings);
+impl CaseKey {
+    /// Some systems store an accent apart from its letter, and the id is the same.
+    pub fn id(id: &str) -> Self {
+        Self::Id(id.nfc().collect())
     }
 
-    pub fn of_prompt(prompt: Option<String>) -> Self {
-        Self { prompt, ..Self::default() }
-    }
-
-    /// Whether both give a prompt, and not the same one.
-    pub fn contradicts(&self, other: &Self) -> bool {
-        let prompts = self.prompt.as_ref().zip(other.prompt.as_ref());
-        prompts.is_some_and(|(one, other)| !one.split_whitespace().eq(other.split_whitespace()))
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Attempt {
-    /// Without one, runs are numbered in the order found.
-    pub label: Option<String>,
-    pub origin: String,
-    pub output: Output,
-    pub grades: Vec<Grade>,
-    /// By scorer. Those that only ever give 0 or 1 become grades.
-    pub scores: Vec<(String, f64)>,
-    pub score: Option<f64>,
-    pub cost: Cost,
-    pub trace: Trace,
-}
-
-impl Attempt {
-    pub fn new(origin: impl Into<String>, output: Output) -> Self {
-        Self {
-            label: None,
-            origin: origin.into(),
-            output,
-            grades: Vec::new(),
-            scores: Vec::new(),
-            score: None,
-            cost: Cost::default(),
-            trace: Trace::default(),
-        }
-    }
-
-    fn into_run(mut self, arm: Arm, label: String, scales: &HashSet<String>) -> Run {
-        let (scaled, binary): (Vec<_>, Vec<_>) =
-            self.scores.into_iter().partition(|(name, _)| scales.contains(name));
-        self.grades.extend(
-            binary.into_iter().map(|(text, value)| Grade { text, passed: Some(value == 1.0) }),
-        );
-        let mut facts = RunFacts {
-            arm,
-            label,
-            origin: self.origin,
-            grades: self.grades,
-            score: self.score.or(mean(scaled.into_iter().map(|(_, value)| value))),
-            cost: self.cost,
+    fn of(task: &Task, attempt: &Attempt) -> Self {
+        let given = || conversation::spoken(&task.turns).map(|turn| &turn.text).join("\n");
+        let asked = match &task.prompt {
+            Some(prompt) => prompt.clone(),
+            None if !task.turns.is_empty() => given(),
+            None => conversation::opening(&attempt.turns).unwrap_or_default().to_owned(),
         };
-        if matches!(self.output, Output::Failed(_)) {
-            // A harness scores an error as 0, which is no grade of an answer.
-            (facts.grades, facts.score) = (Vec::new(), None);
-        }
-        Run { facts, output: self.output, trace: self.trace }
+        Self::Asked(asked.trim().nfc().collect())
     }
 }
 
 impl Listing {
-    /// Adds a run that has been read already.
+    /// Adds a run that has been read already. With no id, its case is what it was asked.
     pub fn push(&mut self, arm: &str, id: Option<String>, task: Task, attempt: Attempt) {
-        let scaled = attempt.scores.iter().filter(|(_, value)| ![0.0, 1.0].contains(value));
-        self.scales.extend(scaled.map(|(name, _)| name.clone()));
-        let by_prompt =
-            || CaseKey::Prompt(task.prompt.as_deref().unwrap_or_default().trim().to_owned());
-        self.parts.push(Part {
-            case: id.map_or_else(by_prompt, CaseKey::Id),
-            arm: Some(arm.to_owned()),
-            read: Box::new(move |known| {
-                let is_new = known.warnings.is_empty();
-                if is_new && known.contradicts(&task) {
-                    known.warnings.push(Code::PromptsDiffer.warn(&attempt.origin));
-                }
-                known.fill(task);
-                Ok(vec![attempt])
-            }),
-        });
+        let case = id.map_or_else(|| CaseKey::of(&task, &attempt), |id| CaseKey::id(&id));
+        self.push_to(case, arm, task, attempt);
+    }
+
+    pub fn push_to(&mut self, case: CaseKey, arm: &str, mut task: Task, mut attempt: Attempt) {
+        self.scorers.note(&attempt);
+        let given = std::mem::take(&mut task.turns);
+        if !attempt.turns.iter().any(|turn| turn.role == Role::User) {
+            attempt.turns.splice(..0, given);
+        }
+        let content = PartContent::Run(Box::new((task, attempt)));
+        self.parts.push(Part { case, arm: Some(arm.to_owned()), content });
     }
 
     pub fn alias(&mut self, arm: &str, alias: impl Into<String>) {
@@ -161,6 +104,12 @@ impl Listing {
         if !alias.is_empty() && !aliases.contains(&alias) {
             aliases.push(alias);
         }
+    }
+
+    /// A model is known by its whole name, and by its name without the provider's.
+    pub fn alias_model(&mut self, arm: &str, model: &str) {
+        self.alias(arm, model);
+        self.alias(arm, model.rsplit('/').next().unwrap_or(model));
     }
 
     /// The names that one arm has and the other lacks.
@@ -181,146 +130,55 @@ impl Listing {
         for alias in self.aliases.remove(old).into_iter().flatten().chain([old.to_owned()]) {
             self.alias(new, alias);
         }
+        if self.arms_with_skill.remove(old) {
+            self.arms_with_skill.insert(new.to_owned());
+        }
     }
 
     pub fn absorb(&mut self, other: Self) {
         self.parts.extend(other.parts);
         self.skills.extend(other.skills);
         self.aliases.extend(other.aliases);
-        self.scales.extend(other.scales);
-        self.cases_file = self.cases_file.take().or(other.cases_file);
+        self.arms_with_skill.extend(other.arms_with_skill);
+        self.scorers.absorb(other.scorers);
+        self.cases_path = self.cases_path.take().or(other.cases_path);
+        self.folders.extend(other.folders);
         self.warnings.extend(other.warnings);
     }
 
-    pub fn into_cases(
-        self,
-        arms: &ByArm<String>,
-        cases_file: Option<CasesFile>,
-    ) -> Vec<PendingCase> {
-        let mut places = HashMap::new();
-        let mut cases: Vec<(CaseKey, Vec<_>)> = Vec::new();
-        for Part { case, arm: name, read } in self.parts {
-            let arm = Arm::BOTH.into_iter().find(|&arm| name.as_ref() == Some(&arms[arm]));
-            if arm.is_some() || name.is_none() {
-                let place = *places.entry(case.clone()).or_insert(cases.len());
-                if place == cases.len() {
-                    cases.push((case, Vec::new()));
+    /// Takes out of each task the inputs that are an arm's own, such as its model or its
+    /// instructions, and gives their names. Such an input has mostly other values in each arm.
+    pub fn drop_inputs_of_arms(&mut self, arms: &ByArm<String>) -> Vec<String> {
+        let mut values = HashMap::<&str, ByArm<HashSet<&str>>>::new();
+        for part in &self.parts {
+            let arm = Arm::BOTH.into_iter().find(|&arm| part.arm.as_ref() == Some(&arms[arm]));
+            if let (Some(arm), PartContent::Run(run)) = (arm, &part.content) {
+                for (name, text) in &run.0.named_inputs {
+                    values.entry(name).or_default()[arm].insert(text);
                 }
-                cases[place].1.push((arm, read));
             }
         }
-        cases.retain(|(_, parts)| parts.iter().any(|(arm, _)| arm.is_some()));
-        let shared = Arc::new((cases_file, self.scales));
-        let mut uses = HashMap::<String, usize>::new();
-        let pending = cases.into_iter().map(|(key, parts)| {
-            let id = match key {
-                CaseKey::Id(id) => id,
-                CaseKey::Prompt(prompt) if prompt.is_empty() => "case".to_owned(),
-                CaseKey::Prompt(prompt) => clip(&prompt, 48),
-            };
-            let id = match *uses.entry(id.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
-                1 => id,
-                uses => format!("{id} ({uses})"),
-            };
-            let shared = Arc::clone(&shared);
-            Box::new(move || read_case(id, parts, shared.0.as_ref(), &shared.1)) as PendingCase
-        });
-        pending.collect()
-    }
-}
-
-fn read_case(
-    id: String,
-    mut parts: Vec<(Option<Arm>, Read)>,
-    cases_file: Option<&CasesFile>,
-    scales: &HashSet<String>,
-) -> Result<Case> {
-    // The baseline's prompt comes before the treatment's, which may hold the treatment itself.
-    parts.sort_by_key(|(arm, _)| arm.map(|arm| arm == Arm::Treatment));
-    let mut task = Task::default();
-    let mut attempts = ByArm::<Vec<Attempt>>::default();
-    for (arm, read) in parts {
-        let found = read(&mut task)?;
-        if let Some(arm) = arm {
-            attempts[arm].extend(found);
+        let differs = |ByArm { treatment, baseline }: &ByArm<HashSet<&str>>| {
+            let fewest = treatment.len().min(baseline.len());
+            fewest == 0 || treatment.intersection(baseline).count() * 2 < fewest
+        };
+        let own = values.iter().filter(|(_, values)| differs(values));
+        let own = own.map(|(name, _)| (*name).to_owned()).sorted().collect_vec();
+        if own.is_empty() || own.len() == values.len() {
+            return Vec::new();
         }
-    }
-    let mut runs = Vec::new();
-    for arm in Arm::BOTH {
-        let mut origins = HashMap::new();
-        for (number, mut attempt) in (1..).zip(std::mem::take(&mut attempts[arm])) {
-            let label = attempt.label.take().unwrap_or_else(|| number.to_string());
-            if let Some(first) = origins.insert(label.clone(), attempt.origin.clone()) {
-                bail!(
-                    "{}: case {id}, run {label} of this arm is repeated from {first}; \
-                     delete one, or give each run its own number",
-                    attempt.origin
-                );
+        for part in &mut self.parts {
+            let PartContent::Run(run) = &mut part.content else { continue };
+            let (task, attempt) = &mut **run;
+            if task.named_inputs.is_empty() {
+                continue;
             }
-            check_output(&attempt, &mut task.warnings)?;
-            runs.push(attempt.into_run(arm, label, scales));
+            task.named_inputs.retain(|(name, _)| !own.contains(name));
+            task.prompt = join_named(&task.named_inputs);
+            if matches!(part.case, CaseKey::Asked(_)) {
+                part.case = CaseKey::of(task, attempt);
+            }
         }
+        own
     }
-    if let Some(file) = cases_file {
-        file.complete(&id, &mut task)?;
-    }
-    if task.prompt.is_none() {
-        task.warnings.push(Code::NoTask.warn(&id));
-    }
-    if task.assertions.is_empty() {
-        let graded = runs.iter().flat_map(|run| &run.facts.grades);
-        task.assertions = graded.map(|grade| &grade.text).unique().cloned().collect();
-    }
-    Ok(Case {
-        facts: CaseFacts {
-            id,
-            source_id: task.source_id,
-            prompt: task.prompt.unwrap_or_default(),
-            skill: task.skill,
-            assertions: task.assertions,
-        },
-        context: task.context,
-        inputs: task.inputs,
-        expected: task.expected,
-        runs,
-        warnings: task.warnings,
-    })
-}
-
-fn check_output(attempt: &Attempt, warnings: &mut Vec<Warning>) -> Result<()> {
-    let Output::Files(files) = &attempt.output else {
-        return Ok(());
-    };
-    for file in files {
-        match &file.content {
-            Content::Text(text) if is_cut_short(text) => {
-                warnings.push(Code::ValueCutShort.warn(&attempt.origin));
-            }
-            Content::Binary { media_type, .. } if [LINK, UNDECODED].contains(&&**media_type) => {
-                warnings
-                    .push(Code::UnopenedFile.warn(format!("{}: {}", attempt.origin, file.path)));
-            }
-            _ if let Some(failure) = file.failure() => {
-                let detail = format!("{}: {}: {failure}", attempt.origin, file.path);
-                warnings.push(Code::UnconvertedFile.warn(detail));
-            }
-            _ => {}
-        }
-    }
-    let size: usize = files.iter().filter_map(Document::text).map(str::len).sum();
-    let delivered = files.iter().filter(|file| file.source_path().is_none()).count();
-    let checked = Limit::OutputBytes.check(size).and(Limit::OutputFiles.check(delivered));
-    anyhow::Context::with_context(checked, || attempt.origin.clone())
-}
-
-/// Exporters cut at a round length and add dots or a word; a spreadsheet cell just ends.
-fn is_cut_short(text: &str) -> bool {
-    const SPREADSHEET_CELL: usize = 32_767;
-    let length = |text: &str| text.encode_utf16().count();
-    let dotted = text.strip_suffix("...").or(text.strip_suffix('…'));
-    let is_round =
-        |length: usize| length >= 250 && (length.is_multiple_of(250) || length.is_power_of_two());
-    dotted.is_some_and(|kept| is_round(length(kept)) || is_round(length(text)))
-        || ["[truncated]", "(truncated)", "<truncated>"].iter().any(|end| text.ends_with(end))
-        || text.len() >= SPREADSHEET_CELL && length(text) == SPREADSHEET_CELL
 }

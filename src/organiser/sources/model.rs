@@ -1,100 +1,10 @@
 //! What every format yields.
 
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
-
-use itertools::Itertools;
-use strum::{EnumString, IntoStaticStr, VariantNames};
+use std::path::PathBuf;
 
 use crate::base::document::Document;
-use crate::base::words::shell_word;
+use crate::base::input::json;
 use crate::organiser::study::{ByArm, CaseFacts, RunFacts, Warning};
-
-/// The paths to read and the flags that say how.
-#[derive(Debug, Clone, Default)]
-pub struct Request {
-    /// A results folder or file, or one for each arm
-    pub paths: Vec<PathBuf>,
-    /// The arm under test, where its name does not say so
-    pub treatment: Option<String>,
-    /// The arm to compare it with
-    pub baseline: Option<String>,
-    /// The eval cases file, where it is not found by itself
-    pub cases: Option<PathBuf>,
-    /// Read a table's column NAME as FIELD, such as prompt=question
-    pub columns: Vec<Renaming>,
-    /// The arms of an earlier study. With these, results of the treatment alone will do.
-    pub known_arms: Option<ByArm<String>>,
-    /// The command line as it was typed, for suggesting a better one.
-    pub typed: Vec<String>,
-}
-
-impl Request {
-    /// The command as typed, with these flags in place of any of the same name.
-    pub(super) fn with_flags(&self, flags: &[(&str, &str)]) -> String {
-        let is_replaced =
-            |word: &str| flags.iter().any(|(flag, _)| *flag == word && *flag != "--column");
-        let mut words = self.typed.iter().map(String::as_str);
-        let mut kept = vec!["blindpair"];
-        while let Some(word) = words.next() {
-            match word.split_once('=') {
-                Some((flag, _)) if is_replaced(flag) => {}
-                None if is_replaced(word) => drop(words.next()),
-                _ => kept.push(word),
-            }
-        }
-        kept.extend(flags.iter().flat_map(|&(flag, value)| [flag, value]));
-        kept.into_iter().map(shell_word).join(" ")
-    }
-
-    /// The command as typed, with another path in place of one.
-    pub(super) fn with_path(&self, old: &Path, new: &Path) -> String {
-        let word = |word: &String| match Path::new(word) == old {
-            true => shell_word(new.display()),
-            false => shell_word(word),
-        };
-        format!("blindpair {}", self.typed.iter().map(word).join(" "))
-    }
-}
-
-/// A field of our own table form.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Field {
-    Case,
-    Run,
-    Arm,
-    Prompt,
-    Output,
-    Grades,
-    Score,
-    Tokens,
-    Seconds,
-    Usd,
-    Error,
-    Expected,
-    Skill,
-}
-
-#[derive(Debug, Clone)]
-pub struct Renaming {
-    pub field: Field,
-    pub column: String,
-}
-
-impl FromStr for Renaming {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let renaming = text.split_once('=').and_then(|(field, column)| {
-            let (field, column) = (field.trim().parse().ok()?, column.trim().to_owned());
-            Some(Self { field, column })
-        });
-        renaming.ok_or_else(|| {
-            format!("give FIELD=NAME, where FIELD is one of {}", Field::VARIANTS.join(", "))
-        })
-    }
-}
 
 pub struct Source {
     pub about: About,
@@ -108,17 +18,35 @@ pub struct About {
     pub arms: ByArm<String>,
     /// The skills or plugins under test.
     pub skills: Vec<String>,
+    /// Where those skills are, as far as they were found. Each folder holds a `SKILL.md`.
+    #[allow(dead_code)]
+    pub skill_folders: Vec<PathBuf>,
     /// Other names that tell one arm from the other: a model, a provider, a prompt's label.
     pub aliases: Vec<String>,
     /// The folders that were read, whose paths outputs may repeat.
     pub roots: Vec<PathBuf>,
     /// Where new assertions are written by default.
     pub cases_file: Option<PathBuf>,
+    /// Every file that lists cases of this study. Those that hold assertions come first.
+    #[allow(dead_code)]
+    pub cases_files: Vec<PathBuf>,
 }
 
 /// A case whose files are read only when it is wanted, so that a large study
 /// is read in parallel and never held whole.
-pub type PendingCase = Box<dyn FnOnce() -> anyhow::Result<Case> + Send>;
+pub struct PendingCase {
+    #[allow(dead_code)]
+    pub id: String,
+    /// How many pairs it is known to hold before it is read. A folder of runs counts as one run.
+    pub pairs: usize,
+    pub(super) read: Box<dyn FnOnce() -> anyhow::Result<Case> + Send>,
+}
+
+impl PendingCase {
+    pub fn read(self) -> anyhow::Result<Case> {
+        (self.read)()
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Case {
@@ -127,6 +55,8 @@ pub struct Case {
     pub context: Option<String>,
     pub inputs: Vec<Document>,
     pub expected: Option<String>,
+    /// The runs were not all given the same prompt, and this one is the baseline's.
+    pub prompts_differ: bool,
     pub runs: Vec<Run>,
     /// Those that share a code and a message are shown once, with a count.
     pub warnings: Vec<Warning>,
@@ -147,6 +77,37 @@ pub enum Output {
     Failed(String),
 }
 
+impl Output {
+    pub(super) const NOTHING: Self = Self::Files(Vec::new());
+    const ANSWER: &str = "answer.md";
+    const STRUCTURED_ANSWER: &str = "answer.json";
+
+    pub(super) fn of_text(text: &str) -> Self {
+        let is_json = json::parse_embedded(&text.into()).as_str().is_none();
+        let name = if is_json { Self::STRUCTURED_ANSWER } else { Self::ANSWER };
+        Self::Files(vec![Document::new(name, text)])
+    }
+
+    /// Its text, if the output is a plain answer and nothing else.
+    pub(super) fn answer(&self) -> Option<&str> {
+        match self.files() {
+            [only] if [Self::ANSWER, Self::STRUCTURED_ANSWER].contains(&&*only.path) => only.text(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn files(&self) -> &[Document] {
+        match self {
+            Self::Files(files) => files,
+            Self::Failed(_) => &[],
+        }
+    }
+
+    pub(super) fn is_failed(&self) -> bool {
+        matches!(self, Self::Failed(_))
+    }
+}
+
 /// How the run went. Never shown or stored, only checked for a broken arm.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Trace {
@@ -154,6 +115,6 @@ pub struct Trace {
     pub logs: Vec<Document>,
     /// The files that the harness put in the run's context.
     pub handed: Vec<String>,
-    /// The source says, or its token count shows, that the output hit a length limit.
+    /// The source says, or its token count shows, that the run was stopped before it had finished.
     pub cut_off: bool,
 }

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 
 use proptest::prelude::*;
 use serde_json::json;
@@ -18,7 +19,7 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn cases_of(request: &Request) -> Result<Vec<Case>> {
-    read(request)?.cases.into_iter().map(|case| case()).collect()
+    read(request)?.cases.into_iter().map(|case| case.read()).collect()
 }
 
 fn cases(root: &Path, paths: &[&str]) -> Result<Vec<Case>> {

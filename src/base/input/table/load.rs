@@ -8,10 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Record, Table};
+use super::Table;
 use crate::base::input::cell::{Notation, cell_text, fold, has_decimal_comma};
 use crate::base::input::delimited::{Records, SEPARATORS};
 use crate::base::input::json::{self, Located};
+use crate::base::input::record::Record;
 use crate::base::input::{text, workbook};
 
 /// How far down the header is looked for.
@@ -33,6 +34,9 @@ impl Table {
                 !bytes.starts_with(b"\xd0\xcf\x11\xe0"),
                 "an old or password-protected workbook; save it as plain xlsx or CSV"
             );
+            if let Some(advice) = advice_on_format(bytes) {
+                bail!(advice);
+            }
             let text = text::decode(bytes)?;
             if json::looks_like(&text) {
                 Self::from_json(name, json::parse_values(&text)?)
@@ -45,7 +49,7 @@ impl Table {
 
     /// A row for each object, and a column for each key that any of them has.
     pub fn from_json(name: &str, values: Vec<Located>) -> Result<Self> {
-        let (mut headers, mut places) = (Vec::new(), HashMap::<String, Vec<usize>>::new());
+        let (mut headers, mut positions) = (Vec::new(), HashMap::<String, Vec<usize>>::new());
         let mut records = Vec::new();
         for Located { line, value } in values {
             let Value::Object(fields) = value else {
@@ -54,7 +58,7 @@ impl Table {
             let mut cells = BTreeMap::new();
             for (key, value) in fields {
                 // Spellings of a key share a column, unless one row has both.
-                let alike = places.entry(fold(&key)).or_default();
+                let alike = positions.entry(fold(&key)).or_default();
                 let free = alike.iter().copied().filter(|at| !cells.contains_key(at));
                 let index = free.min_by_key(|&at| headers[at] != key);
                 let index = index.unwrap_or_else(|| {
@@ -163,7 +167,28 @@ impl Table {
     }
 }
 
-/// The header's place and how many expected names it has. It is as wide as most rows,
+/// What to do with a file that holds data in a form that is not read.
+fn advice_on_format(bytes: &[u8]) -> Option<String> {
+    use infer::archive;
+    let packed_with = match bytes {
+        [b'P', b'A', b'R', b'1', ..] => {
+            return Some("a Parquet file; save it as JSON Lines".into());
+        }
+        _ if archive::is_sqlite(bytes) => {
+            return Some("a database; export it as JSON Lines".into());
+        }
+        _ if archive::is_gz(bytes) => "gzip",
+        _ if archive::is_zst(bytes) => "zstd",
+        _ if archive::is_xz(bytes) => "xz",
+        _ if archive::is_7z(bytes) => "7-Zip",
+        _ if archive::is_tar(bytes) => "tar",
+        _ if bytes.starts_with(b"BZh") && bytes.get(4..10) == Some(b"1AY&SY") => "bzip2",
+        _ => return None,
+    };
+    Some(format!("packed with {packed_with}; unpack it first"))
+}
+
+/// The header's index and how many expected names it has. It is as wide as most rows,
 /// which a title is not; of those it is the first with the most expected names.
 fn find_header(records: &[Record], expected: &[&str]) -> Option<(usize, usize)> {
     let top = &records[..records.len().min(TOP_ROWS)];

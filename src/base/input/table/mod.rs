@@ -5,7 +5,6 @@ mod load;
 mod tests;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -14,6 +13,7 @@ use serde_json::Value;
 
 use super::cell::{self, Notation, cell_text, fold};
 use super::json;
+use super::record::Record;
 use crate::base::words;
 
 #[derive(Debug)]
@@ -27,33 +27,9 @@ pub struct Table {
     is_nested: bool,
 }
 
-/// A place in the header. Names may repeat; places do not.
+/// A position in the header. Names may repeat; positions do not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Column(usize);
-
-#[derive(Debug)]
-pub(super) struct Record {
-    pub line: usize,
-    pub cells: BTreeMap<usize, Value>,
-}
-
-impl Record {
-    /// A table copied from a chat comes between two of these.
-    pub fn is_code_fence(&self) -> bool {
-        let first = self.cells.get(&0).and_then(Value::as_str);
-        self.cells.len() == 1 && first.is_some_and(|text| text.starts_with("```"))
-    }
-
-    /// How many columns it takes to reach its last filled cell.
-    pub fn extent(&self) -> usize {
-        let last = self.cells.iter().rfind(|(_, value)| !is_blank(value));
-        last.map_or(0, |(index, _)| index + 1)
-    }
-}
-
-fn is_blank(value: &Value) -> bool {
-    value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
-}
 
 impl Table {
     /// The columns that have a name, in order.
@@ -62,6 +38,11 @@ impl Table {
         headers
             .filter(|(_, name)| !name.is_empty())
             .map(|(index, name)| (Column(index), name.as_str()))
+    }
+
+    /// Whether the table came as JSON, and not from a spreadsheet or a delimited file.
+    pub fn is_json(&self) -> bool {
+        self.is_nested
     }
 
     pub fn header(&self, column: Column) -> &str {
@@ -85,6 +66,31 @@ impl Table {
             let found = words::list(self.columns().map(|(_, header)| header));
             format!("{} has no column {name}; it has {found}", self.name)
         })
+    }
+
+    /// Adds a column for a dotted path into another, such as `choices.0.text`, if any row has
+    /// a value there. A negative index counts from the end of a list.
+    pub fn add_path(&mut self, path: &str) -> Result<()> {
+        if self.column(path)?.is_some() {
+            return Ok(());
+        }
+        // A header may hold dots of its own, so the longest one that fits is taken.
+        for (dot, _) in path.rmatch_indices('.') {
+            let Some(Column(start)) = self.column(&path[..dot])? else { continue };
+            let (added, mut has_value) = (self.headers.len(), false);
+            for record in &mut self.records {
+                let cell = record.cells.get(&start);
+                if let Some(value) = cell.and_then(|cell| json::at_path(cell, &path[dot + 1..])) {
+                    record.cells.insert(added, value);
+                    has_value = true;
+                }
+            }
+            if has_value {
+                self.headers.push(path.to_owned());
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// The rows that are not empty.

@@ -41,6 +41,9 @@ pub struct Args {
     /// Show reviewers each case's expected output
     #[arg(long)]
     show_expected: bool,
+    /// Also show reviewers this field of each case, as part of its task (repeatable)
+    #[arg(long, value_name = "FIELD")]
+    context: Vec<String>,
     /// What reviewers should look for, shown on their opening page
     #[arg(long, value_name = "FILE")]
     brief: Option<PathBuf>,
@@ -79,7 +82,9 @@ struct Made<'a> {
 
 pub fn run(args: Args) -> Result<()> {
     let plan = plan(&args)?;
-    let source = sources::read(&args.source.into())?;
+    let attached = plan.attachments.iter().map(|file| file.path.clone()).collect();
+    let request = sources::Request { context: args.context, attached, ..args.source.into() };
+    let source = sources::read(&request)?;
     let about = source.about.clone();
     let (folder, summary, preview) = if args.dry_run {
         console::note(

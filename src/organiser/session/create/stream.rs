@@ -32,6 +32,8 @@ pub fn blind_each(
     let Source { about, mut cases, mut warnings } = source;
     if plan.sample.is_some() {
         cases.shuffle(&mut ChaCha8Rng::seed_from_u64(!plan.seed));
+    } else {
+        Limit::Pairs.check(cases.iter().map(|case| case.pairs).sum::<usize>())?;
     }
     let mut summary = Summary { arms: about.arms, ..Summary::default() };
     let mut preflight = Preflight::default();
@@ -39,8 +41,8 @@ pub fn blind_each(
         let (sender, batches) = mpsc::sync_channel(1);
         scope.spawn(move || {
             for batch in &cases.into_iter().chunks(BATCH) {
-                let blinded = batch.collect_vec().into_par_iter().map(|read| {
-                    let mut case = read()?;
+                let blinded = batch.collect_vec().into_par_iter().map(|pending| {
+                    let mut case = pending.read()?;
                     let warnings = std::mem::take(&mut case.warnings);
                     anyhow::Ok((blinder.blind(case), warnings))
                 });

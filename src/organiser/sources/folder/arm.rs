@@ -6,11 +6,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::naturally;
+use super::entries::naturally;
 use super::run::{self, Folder};
 use crate::base::input::{Entry, Kind, Tree};
 use crate::organiser::sources::arms;
-use crate::organiser::sources::listing::{CaseKey, Part, Task};
+use crate::organiser::sources::listing::Part;
 
 /// The flat layout names a case's files `eval-3-output.md`, `eval-3-grading.json` and so on.
 const ROLES: [&str; 7] =
@@ -19,27 +19,16 @@ const ROLES: [&str; 7] =
 pub fn list(tree: &Arc<Tree>, arm: &str, path: &Path) -> Result<Vec<Part>> {
     let entries = tree.list(path)?;
     let label = path.file_name().unwrap_or_default().to_string_lossy();
-    let part =
-        |case: String, read| Part { case: CaseKey::Id(case), arm: Some(arm.to_owned()), read };
-    let whole_folder = |case: String, path: &Path, origin: String| {
-        let (folder, arm) = (Folder::new(tree, path, origin), arm.to_owned());
-        part(case, Box::new(move |task| folder.read_runs(&arm, task)))
+    let whole_folder = |case: &str, path: &Path, origin: String| {
+        Folder::new(tree, path, origin).into_runs(case, arm)
     };
     if run::holds_run(&entries) {
         // The arm's folder is itself a run, so the folder above is the one case.
         let above = path.canonicalize()?.parent().unwrap_or(path).to_owned();
         let case = above.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut about = Tree::new(&above)?.list(&above)?;
-        about.retain(|entry| run::is_about_case(&entry.name));
-        let folder = Folder::new(tree, &above, case.clone());
-        let task = Part {
-            arm: None,
-            ..part(
-                case.clone(),
-                Box::new(move |task| folder.read_task(&about, task).map(|()| Vec::new())),
-            )
-        };
-        return Ok(vec![task, whole_folder(case, path, label.into_owned())]);
+        let about = Tree::new(&above)?.list(&above)?;
+        let task = Folder::new(tree, &above, case.clone()).into_task(&case, about);
+        return Ok(vec![task, whole_folder(&case, path, label.into_owned())]);
     }
     let visible = entries.into_iter().filter(|entry| !entry.name.starts_with('.'));
     let cases = visible.map(case_of).into_group_map().into_iter();
@@ -47,11 +36,8 @@ pub fn list(tree: &Arc<Tree>, arm: &str, path: &Path) -> Result<Vec<Part>> {
     let parts = cases.map(|(case, entries)| {
         let origin = format!("{label}/{case}");
         match &entries[..] {
-            [only] if only.kind == Kind::Folder => whole_folder(case, &only.path, origin),
-            _ => {
-                let (folder, arm) = (Folder::new(tree, path, origin), arm.to_owned());
-                part(case, Box::new(move |task| Ok(vec![folder.read_run(entries, &arm, task)?])))
-            }
+            [only] if only.kind == Kind::Folder => whole_folder(&case, &only.path, origin),
+            _ => Folder::new(tree, path, origin).into_run(&case, arm, entries),
         }
     });
     Ok(parts.collect())
@@ -82,14 +68,4 @@ fn case_of(mut entry: Entry) -> (String, Entry) {
     let (case, role) = split.unwrap_or((stem, "answer"));
     entry.name = format!("{role}.{extension}");
     (case.to_owned(), entry)
-}
-
-/// What the first case says of its task, by which to recognise the cases file.
-pub fn first_task(tree: &Arc<Tree>, path: &Path) -> Task {
-    let mut task = Task::default();
-    if let Some(first) = list(tree, "", path).into_iter().flatten().next() {
-        // Whatever is wrong with it is said when the case is read.
-        let _ = (first.read)(&mut task);
-    }
-    task
 }

@@ -1,22 +1,27 @@
 //! A folder of results: a workspace, a folder for each arm, or files of some format.
 
 mod arm;
+mod entries;
+mod harbor;
+mod records;
 mod run;
 mod workspace;
 
-use std::cmp::Ordering;
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use entries::{describe, folders, naturally};
 use itertools::Itertools;
+use serde_json::Value;
 
-use super::arms::{self, UNNAMED};
-use super::cases::CasesFile;
-use super::listing::{CaseKey, Listing, Task};
-use super::{Code, Request, formats};
-use crate::base::input::{Entry, Kind, Tree, fold};
-use crate::base::words::{self, count};
+use super::listing::{Listing, UNNAMED};
+use super::request::Request;
+use super::warning::{Code, unread_grades};
+use super::{arms, formats};
+use crate::base::input::{Entry, Kind, Tree, cell_text, fold, json};
+use crate::base::words::count;
 
 /// How far below the folder given we look for results, and in how many folders.
 const DEEPEST: usize = 5;
@@ -24,15 +29,22 @@ const MOST_FOLDERS: usize = 2000;
 
 pub fn list(root: &Path, request: &Request) -> Result<Listing> {
     let tree = Arc::new(Tree::new(root)?);
-    if let Some(listing) = list_runs(&tree, root, request)? {
+    let entries = tree.list(root)?;
+    if let Some(listing) = harbor::list(&tree, root, &entries, request)? {
         return Ok(listing);
     }
-    let entries = tree.list(root)?;
+    let named = arm_folders(&entries, request);
+    if !named.is_empty() {
+        return arms_in(&tree, root, &named);
+    }
+    if let Some(listing) = workspace::list(&tree, entries.clone())? {
+        return Ok(with_surroundings(listing, root));
+    }
     let is_one_of_several = request.paths.len() > 1;
     let (found, ignored) = list_files(&entries, request, is_one_of_several)?;
     if !found.is_empty() {
         let mut listing = arms::combine(found, request);
-        if let (true, [only]) = (is_one_of_several, &listing.arms()[..]) {
+        if is_one_of_several && let [only] = &listing.arms()[..] {
             listing.rename(only, UNNAMED);
         }
         let notes = ignored.iter().map(|name| format!("{name}, which holds no results"));
@@ -40,10 +52,11 @@ pub fn list(root: &Path, request: &Request) -> Result<Listing> {
         return Ok(listing);
     }
     match &below(&tree, &entries, request)[..] {
-        [only] => super::list(only, request),
-        [] if is_one_of_several => arms_in(&tree, root, &[(UNNAMED, root)], request),
+        [only] if only.is_dir() => list(only, request),
+        [only] => formats::list(only, request),
+        [] if is_one_of_several => arms_in(&tree, root, &[(UNNAMED, root)]),
         [] => match &folders(&entries).map(|it| (&*it.name, &*it.path)).collect_vec()[..] {
-            two @ [_, _] => arms_in(&tree, root, two, request),
+            two @ [_, _] => arms_in(&tree, root, two),
             _ => bail!(
                 "found no eval results in {}, which holds {}. Give a workspace (CASE/ARM/outputs), \
                  a results file, or a folder for each arm",
@@ -60,59 +73,41 @@ pub fn list(root: &Path, request: &Request) -> Result<Listing> {
     }
 }
 
-/// The runs of a folder that is laid out by case or by arm.
-fn list_runs(tree: &Arc<Tree>, root: &Path, request: &Request) -> Result<Option<Listing>> {
-    let entries = tree.list(root)?;
-    let named = arm_folders(&entries, request);
-    if !named.is_empty() {
-        return arms_in(tree, root, &named, request).map(Some);
-    }
-    let Some((mut listing, task)) = workspace::list(tree, entries)? else {
-        return Ok(None);
-    };
-    find_cases_file(&mut listing, root, &task, request);
-    Ok(Some(listing))
-}
-
 /// The folders here, if any is named as arms are.
 fn arm_folders<'a>(entries: &'a [Entry], request: &Request) -> Vec<(&'a str, &'a Path)> {
-    let flags = [&request.treatment, &request.baseline].into_iter().flatten();
-    let is_arm =
-        |name: &str| arms::is_usual(name) || flags.clone().any(|flag| fold(flag) == fold(name));
+    let is_arm = |name: &str| {
+        arms::is_usual(name) || request.named_arms().any(|flag| fold(flag) == fold(name))
+    };
     let all = folders(entries).filter(|entry| entry.name != "evals").collect_vec();
     // Among many folders, one with such a name is a case about arms.
     let is_by_arm = all.len() <= 8 && all.iter().any(|entry| is_arm(&entry.name));
-    all.iter().filter(|_| is_by_arm).map(|entry| (&*entry.name, &*entry.path)).collect()
+    if !is_by_arm {
+        return Vec::new();
+    }
+    all.iter().map(|entry| (&*entry.name, &*entry.path)).collect()
 }
 
-fn arms_in(
-    tree: &Arc<Tree>,
-    root: &Path,
-    arms: &[(&str, &Path)],
-    request: &Request,
-) -> Result<Listing> {
+fn arms_in(tree: &Arc<Tree>, root: &Path, arms: &[(&str, &Path)]) -> Result<Listing> {
     let mut listing = Listing::default();
     for (name, folder) in arms {
         listing.parts.extend(arm::list(tree, name, folder)?);
     }
-    let task = arms.first().map(|(_, folder)| arm::first_task(tree, folder));
-    find_cases_file(&mut listing, root, &task.unwrap_or_default(), request);
-    Ok(listing)
+    Ok(with_surroundings(listing, root))
 }
 
-fn find_cases_file(listing: &mut Listing, root: &Path, first_task: &Task, request: &Request) {
-    if let (None, Some(CaseKey::Id(id))) =
-        (&request.cases, listing.parts.first().map(|part| &part.case))
-    {
-        let (file, warnings) = CasesFile::find(root, id, first_task);
-        listing.cases_file = file;
-        listing.warnings.extend(warnings);
+/// Adds what lies beside the runs: the benchmark's name for the skill, and grades that are not read.
+fn with_surroundings(mut listing: Listing, root: &Path) -> Listing {
+    let benchmark = json::read::<Value>(&root.join("benchmark.json")).unwrap_or_default();
+    listing.skills.extend(cell_text(&benchmark["metadata"]["skill_name"]));
+    listing.folders.extend(root.canonicalize());
+    let names = std::fs::read_dir(root).into_iter().flatten().flatten().map(|it| it.file_name());
+    for name in names.filter_map(|name| name.into_string().ok()) {
+        // In an arm's folder, a name that starts otherwise belongs to a case.
+        if name.starts_with("grad") && records::is_grades_file(&name) {
+            listing.warnings.push(unread_grades(&name));
+        }
     }
-    let benchmark =
-        crate::base::input::json::read::<serde_json::Value>(&root.join("benchmark.json"));
-    let skill =
-        benchmark.ok().and_then(|it| crate::base::input::cell_text(&it["metadata"]["skill_name"]));
-    listing.skills.extend(skill);
+    listing
 }
 
 type Found = (PathBuf, Listing);
@@ -140,9 +135,8 @@ fn list_files(
 
 /// The sets of results further down.
 fn below(tree: &Arc<Tree>, entries: &[Entry], request: &Request) -> Vec<PathBuf> {
-    let mut pending = folders(entries)
-        .map(|entry| (entry.path.clone(), 1))
-        .collect::<std::collections::VecDeque<_>>();
+    let mut pending =
+        folders(entries).map(|entry| (entry.path.clone(), 1)).collect::<VecDeque<_>>();
     let mut found = Vec::new();
     for _ in 0..MOST_FOLDERS {
         let Some((folder, depth)) = pending.pop_front() else { break };
@@ -152,6 +146,7 @@ fn below(tree: &Arc<Tree>, entries: &[Entry], request: &Request) -> Vec<PathBuf>
             found.push(result.path.clone());
         } else if !arm_folders(&entries, request).is_empty()
             || workspace::looks_like(tree, &entries)
+            || harbor::holds_jobs(tree, &entries)
         {
             found.push(folder);
         } else if depth < DEEPEST {
@@ -160,27 +155,4 @@ fn below(tree: &Arc<Tree>, entries: &[Entry], request: &Request) -> Vec<PathBuf>
     }
     found.sort_by(|one, other| naturally(&one.to_string_lossy(), &other.to_string_lossy()));
     found
-}
-
-fn folders(entries: &[Entry]) -> impl Iterator<Item = &Entry> + Clone {
-    entries.iter().filter(|entry| entry.kind == Kind::Folder && !entry.name.starts_with('.'))
-}
-
-fn describe(entries: &[Entry]) -> String {
-    match entries.len() {
-        0 => "nothing".to_owned(),
-        1..=6 => words::list(entries.iter().map(|entry| &entry.name)),
-        all => {
-            format!("{} and {} more", entries.iter().take(5).map(|it| &it.name).join(", "), all - 5)
-        }
-    }
-}
-
-/// `eval-2` before `eval-10`.
-fn naturally(one: &str, other: &str) -> Ordering {
-    fn pieces(name: &str) -> impl Iterator<Item = (usize, &[u8])> {
-        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run))
-    }
-    pieces(one).cmp(pieces(other))
 }

@@ -7,20 +7,19 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{folders, naturally};
+use super::entries::{folders, naturally};
+use super::records::{self, CONFIG, ERROR, GRADING, METADATA, PROMPTS, TIMING};
 use crate::base::document::{Content, Document};
+use crate::base::file_kind::FileKind;
 use crate::base::input::{Entry, Kind, Tree, cell_text, json, read_text};
+use crate::organiser::sources::attempt::Attempt;
 use crate::organiser::sources::cases::task_of;
-use crate::organiser::sources::fields::{self, first, items};
-use crate::organiser::sources::listing::{Attempt, Task};
-use crate::organiser::sources::{Code, Output, transcript};
-use crate::organiser::study::{Cost, Grade};
-
-const METADATA: &str = "eval_metadata.json";
-const GRADING: &str = "grading.json";
-const TIMING: &str = "timing.json";
-const CONFIG: &str = "config.json";
-const PROMPTS: [&str; 4] = ["prompt.md", "prompt.txt", "task.md", "task.txt"];
+use crate::organiser::sources::fields::{self, items};
+use crate::organiser::sources::listing::Part;
+use crate::organiser::sources::model::Output;
+use crate::organiser::sources::task::Task;
+use crate::organiser::sources::warning::{Code, unread_grades};
+use crate::organiser::study::Cost;
 
 fn run_label(name: &str) -> Option<&str> {
     let label = name.strip_prefix("run")?.trim_start_matches(['-', '_']);
@@ -33,10 +32,6 @@ fn is_outputs(entry: &Entry) -> bool {
 
 pub fn is_part_of_run(name: &str) -> bool {
     matches!(name, "outputs" | "output" | "inputs") || run_label(name).is_some()
-}
-
-pub fn is_about_case(name: &str) -> bool {
-    [METADATA, GRADING, "inputs"].contains(&name) || PROMPTS.contains(&name)
 }
 
 pub fn holds_run(entries: &[Entry]) -> bool {
@@ -55,10 +50,32 @@ impl Folder {
         Self { tree: Arc::clone(tree), path: path.to_owned(), origin }
     }
 
-    /// From the entries of a case's folder.
-    pub fn read_task(&self, entries: &[Entry], task: &mut Task) -> Result<()> {
+    /// The folder of a case, from its entries.
+    pub fn into_task(self, case: &str, mut entries: Vec<Entry>) -> Part {
+        entries.retain(|entry| entry.kind == Kind::File || entry.name == "inputs");
+        let read = move |task: &mut Task| self.read_task(&entries, task).map(|()| Vec::new());
+        Part::unread(case, None, Box::new(read))
+    }
+
+    /// The folder of one arm in one case.
+    pub fn into_runs(self, case: &str, arm: &str) -> Part {
+        let name = arm.to_owned();
+        Part::unread(case, Some(arm), Box::new(move |task| self.read_runs(&name, task)))
+    }
+
+    /// Some of the folder's entries, which are one run.
+    pub fn into_run(self, case: &str, arm: &str, entries: Vec<Entry>) -> Part {
+        let name = arm.to_owned();
+        let read = move |task: &mut Task| Ok(vec![self.read_run(entries.clone(), &name, task)?]);
+        Part::unread(case, Some(arm), Box::new(read))
+    }
+
+    fn read_task(&self, entries: &[Entry], task: &mut Task) -> Result<()> {
         self.read_prompt(entries, task)?;
-        task.shared_grades = self.record(entries, GRADING, task);
+        for entry in entries.iter().filter(|entry| records::is_grades_file(&entry.name)) {
+            let file = self.parsed(&entry.name, json::read(&entry.path), task);
+            task.grades_files.extend(file.map(|file| (entry.name.clone(), file)));
+        }
         if let Some(inputs) = folders(entries).find(|entry| entry.name == "inputs") {
             task.inputs = self.tree.read(&self.tree.files(&inputs.path)?)?;
         }
@@ -73,18 +90,20 @@ impl Folder {
         }
         let is_prompt =
             |entry: &&Entry| entry.kind == Kind::File && PROMPTS.contains(&&*entry.name);
-        if let (None, Some(file)) = (&task.prompt, entries.iter().find(is_prompt)) {
+        if task.prompt.is_none()
+            && let Some(file) = entries.iter().find(is_prompt)
+        {
             task.prompt = Some(read_text(&file.path)?.trim().to_owned());
         }
         Ok(())
     }
 
     /// The runs in an arm's folder.
-    pub fn read_runs(&self, arm: &str, task: &mut Task) -> Result<Vec<Attempt>> {
+    fn read_runs(&self, arm: &str, task: &mut Task) -> Result<Vec<Attempt>> {
         let mut entries = self.tree.list(&self.path)?;
         // An agent that was told to write to `ARM/outputs` while in `ARM` nests one more.
         let nested = entries.iter().position(|it| it.name == arm && it.kind == Kind::Folder);
-        if let Some(nested) = nested.map(|place| entries.remove(place)) {
+        if let Some(nested) = nested.map(|index| entries.remove(index)) {
             entries = overlay(entries, self.tree.list(&nested.path)?);
         }
         let is_run =
@@ -106,47 +125,46 @@ impl Folder {
         runs.into_iter().map(read).collect()
     }
 
-    pub fn read_run(&self, entries: Vec<Entry>, arm: &str, task: &mut Task) -> Result<Attempt> {
+    fn read_run(&self, entries: Vec<Entry>, arm: &str, task: &mut Task) -> Result<Attempt> {
         self.read_prompt(&entries, task)?;
         let mut grading = self.record(&entries, GRADING, task);
         let mut timing = self.record(&entries, TIMING, task);
-        let config = self.record(&entries, CONFIG, task).filter(is_about_run);
+        let config = self.record(&entries, CONFIG, task).filter(records::is_about_run);
+        let error = self.error(&entries)?;
         let is_record = |name: &str| {
-            [METADATA, GRADING, TIMING].contains(&name)
+            [METADATA, GRADING, TIMING, "inputs"].contains(&name)
                 || PROMPTS.contains(&name)
                 || name == CONFIG && config.is_some()
         };
-        let (outputs, rest): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_outputs);
-        let rest =
-            rest.into_iter().filter(|entry| !is_record(&entry.name) && entry.name != "inputs");
-        let (mut files, mut logs) = match outputs.first() {
+        let entries = entries.into_iter().filter(|entry| !is_record(&entry.name)).collect_vec();
+        let (mut files, mut logs) = match entries.iter().find(|entry| is_outputs(entry)) {
             Some(outputs) => {
-                let is_log =
-                    |entry: &Entry| entry.kind == Kind::File && transcript::may_be_log(&entry.name);
-                let logs = rest.filter(is_log).map(|entry| self.tree.read(&[entry]));
-                // A log too long to read costs only the checks that are made on it.
-                (
-                    self.tree.read(&self.tree.files(&outputs.path)?)?,
-                    logs.flatten().flatten().collect(),
-                )
+                for entry in entries.iter().filter(|entry| records::is_grades_file(&entry.name)) {
+                    if grading.is_none() {
+                        grading = self.record(&entries, &entry.name, task);
+                    } else {
+                        task.warnings.push(unread_grades(&entry.name));
+                    }
+                }
+                (self.tree.read(&self.tree.files(&outputs.path)?)?, self.logs(&entries))
             }
-            None => (self.tree.read(&self.tree.flatten(rest.collect())?)?, Vec::new()),
+            None => (self.tree.read(&self.tree.flatten(entries)?)?, Vec::new()),
         };
-        let mut inner = |name: &str| {
+        let mut among_files = |name: &str| {
             let text = files.iter().find(|file| file.path == name)?.text()?;
             self.parsed(name, json::parse(text), task)
         };
-        grading = grading.or_else(|| inner(GRADING));
-        timing = timing.or_else(|| inner(TIMING)).or_else(|| inner("metrics.json"));
+        grading = grading.or_else(|| among_files(GRADING));
+        timing = timing.or_else(|| among_files(TIMING)).or_else(|| among_files("metrics.json"));
         files.iter_mut().for_each(unquote);
 
-        let mut attempt = Attempt::new(&self.origin, Output::Files(Vec::new()));
-        let told = transcript::take_from(&mut files, &mut logs);
-        attempt.output = Output::Files(files);
-        if let Some(told) = told {
-            task.fill(Task::of_prompt(told.prompt.clone()));
-            told.complete(&mut attempt);
+        let transcript = records::take_transcript(&mut files, &mut logs);
+        if task.prompt.is_none() {
+            task.prompt = logs.iter().chain(&files).find_map(records::prompt_in_transcript);
         }
+        let mut attempt = Attempt::new(&self.origin, Output::Files(files));
+        attempt.trace.logs = logs;
+        transcript.into_iter().for_each(|transcript| attempt.add_transcript(transcript));
         if let Some(config) = &config {
             task.fill(Task {
                 source_id: cell_text(&config["eval_id"]),
@@ -154,22 +172,32 @@ impl Folder {
             });
             attempt.trace.handed =
                 items(&config["skill_files"]).iter().filter_map(cell_text).collect();
-            attempt.trace.cut_off |= reached_limit(config);
+            attempt.trace.cut_off |= records::reached_limit(config);
         }
         let graded_timing = grading.as_ref().map(|grading| &grading["timing"]);
         let costs = [timing.as_ref(), config.as_ref(), graded_timing].into_iter().flatten();
         attempt.cost =
             costs.map(fields::cost).chain([attempt.cost]).fold(Cost::default(), Cost::or);
-        attempt.grades = grading.as_ref().map_or_else(|| shared_grades(task, arm), fields::grades);
-        if let (true, Some(grading)) = (attempt.grades.is_empty(), &grading) {
-            attempt.score = fields::number(&grading["summary"]["pass_rate"]);
+        records::add_grades(&mut attempt, grading.as_ref(), arm, task);
+        Ok(attempt.or_failed(error))
+    }
+
+    /// Why the run failed, where the harness left a note of it beside the outputs.
+    fn error(&self, entries: &[Entry]) -> Result<Option<String>> {
+        let note = entries.iter().find(|entry| entry.name == ERROR && entry.kind == Kind::File);
+        match note {
+            Some(note) if entries.iter().any(is_outputs) => {
+                Ok(cell_text(&read_text(&note.path)?.into()))
+            }
+            _ => Ok(None),
         }
-        if task.prompt.is_none() {
-            let outputs = if let Output::Files(files) = &attempt.output { &files[..] } else { &[] };
-            task.prompt = logs.iter().chain(outputs).find_map(prompt_in_transcript);
-        }
-        attempt.trace.logs = logs;
-        Ok(attempt)
+    }
+
+    /// A log too long to read costs only the checks that are made on it.
+    fn logs(&self, entries: &[Entry]) -> Vec<Document> {
+        let logs =
+            entries.iter().filter(|it| it.kind == Kind::File && records::may_be_log(&it.name));
+        logs.flat_map(|entry| self.tree.read(std::slice::from_ref(entry))).flatten().collect()
     }
 
     /// A broken record costs its own figures, and not the import.
@@ -194,49 +222,14 @@ fn overlay(mut own: Vec<Entry>, mut spare: Vec<Entry>) -> Vec<Entry> {
     own
 }
 
-/// A `config.json` may as well be something that the run delivered.
-fn is_about_run(config: &Value) -> bool {
-    !first(config, &["prompt", "eval_id", "output_tokens", "total_tokens"]).is_null()
-}
-
-/// Limits are powers of two, and an answer of just that length has almost surely met one.
-fn reached_limit(config: &Value) -> bool {
-    let written = config["output_tokens"].as_u64();
-    fields::is_length_stop(first(config, &["stop_reason", "finish_reason"]))
-        || written.is_some_and(|written| {
-            written >= 1024 && written.is_power_of_two() || config["max_tokens"] == written
-        })
-}
-
-/// From a case's one grades file, which has a list or an entry for each arm.
-fn shared_grades(task: &Task, arm: &str) -> Vec<Grade> {
-    let Some(file) = &task.shared_grades else {
-        return Vec::new();
-    };
-    let is_own = |run: &&Value| {
-        let name =
-            first(run, &["configuration", "config", "arm", "variant", "run_id", "name"]).as_str();
-        name.is_some_and(|name| name == arm || name.ends_with(&format!("-{arm}")))
-    };
-    let own = file.get(arm).or(items(&file["runs"]).iter().find(is_own));
-    own.map(fields::grades).unwrap_or_default()
-}
-
 /// Some harnesses save an answer as one JSON string, with `\n` for its line breaks.
 fn unquote(file: &mut Document) {
     if let Content::Text(text) = &mut file.content
-        && file.path.ends_with(".md")
+        && FileKind::of(&file.path) == FileKind::Markdown
         && text.starts_with('"')
         && text.contains("\\n")
         && let Ok(plain) = serde_json::from_str(text)
     {
         *text = plain;
     }
-}
-
-fn prompt_in_transcript(file: &Document) -> Option<String> {
-    let text = file.text().filter(|_| file.path == "transcript.md")?;
-    let (_, section) = text.split_once("## Eval Prompt")?;
-    let prompt = section.split("\n##").next()?.trim();
-    (!prompt.is_empty()).then(|| prompt.to_owned())
 }

@@ -1,16 +1,17 @@
 //! skill-creator's and agentskills.io's workspaces: `CASE/ARM/[run-K/]outputs`.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::arm;
+use super::entries::{folders, linked_folders, naturally};
 use super::run::{self, Folder};
-use super::{arm, folders, naturally};
 use crate::base::input::{Entry, Tree};
 use crate::organiser::sources::arms;
-use crate::organiser::sources::listing::{CaseKey, Listing, Part, Task};
+use crate::organiser::sources::listing::Listing;
 
 /// Whether any of the first few folders here is a case.
 pub fn looks_like(tree: &Tree, entries: &[Entry]) -> bool {
@@ -26,16 +27,14 @@ fn is_arm(tree: &Tree, folder: &Entry) -> bool {
         return false;
     }
     let entries = tree.list(&folder.path).unwrap_or_default();
-    match arms::is_usual(&folder.name) {
-        true => run::holds_run(&entries) || !arm::holds_cases(tree, &entries),
-        false => {
-            run::holds_run(&entries) && !folders(&entries).any(|entry| arms::is_usual(&entry.name))
-        }
+    if arms::is_usual(&folder.name) {
+        run::holds_run(&entries) || !arm::holds_cases(tree, &entries)
+    } else {
+        run::holds_run(&entries) && !folders(&entries).any(|entry| arms::is_usual(&entry.name))
     }
 }
 
-/// With the first case's task, by which to recognise the cases file.
-pub fn list(tree: &Arc<Tree>, mut entries: Vec<Entry>) -> Result<Option<(Listing, Task)>> {
+pub fn list(tree: &Arc<Tree>, mut entries: Vec<Entry>) -> Result<Option<Listing>> {
     if !looks_like(tree, &entries) {
         return Ok(None);
     }
@@ -44,42 +43,23 @@ pub fn list(tree: &Arc<Tree>, mut entries: Vec<Entry>) -> Result<Option<(Listing
     let listed = cases.par_iter().map(|case| tree.list(&case.path));
     let listed = listed.collect::<Result<Vec<_>>>()?;
 
-    let mut known = HashMap::new();
-    let (mut listing, mut first_task) = (Listing::default(), None);
+    let mut listing = Listing::default();
+    listing.warnings.extend(linked_folders(entries.iter().chain(listed.iter().flatten())));
+    // A name that is an arm in one case is an arm in all.
+    let mut arm_names = HashSet::new();
     for (case, entries) in cases.into_iter().zip(listed) {
-        let key = CaseKey::Id(case.name.clone());
         let parts_before = listing.parts.len();
         for arm in folders(&entries) {
-            // A name that is an arm in one case is an arm in all.
-            let is_known = known.entry(arm.name.clone()).or_insert(false);
-            *is_known = *is_known || is_arm(tree, arm);
-            if !*is_known {
-                continue;
+            if arm_names.contains(&arm.name) || is_arm(tree, arm) {
+                arm_names.insert(arm.name.clone());
+                let folder = Folder::new(tree, &arm.path, format!("{}/{}", case.name, arm.name));
+                listing.parts.push(folder.into_runs(&case.name, &arm.name));
             }
-            let folder = Folder::new(tree, &arm.path, format!("{}/{}", case.name, arm.name));
-            let name = arm.name.clone();
-            listing.parts.push(Part {
-                case: key.clone(),
-                arm: Some(name.clone()),
-                read: Box::new(move |task| folder.read_runs(&name, task)),
-            });
         }
         if listing.parts.len() > parts_before {
             let folder = Folder::new(tree, &case.path, case.name.clone());
-            let own: Vec<_> =
-                entries.into_iter().filter(|it| run::is_about_case(&it.name)).collect();
-            first_task.get_or_insert_with(|| {
-                let mut task = Task::default();
-                // Whatever is wrong with it is said when the case is read.
-                let _ = folder.read_task(&own, &mut task);
-                task
-            });
-            listing.parts.push(Part {
-                case: key,
-                arm: None,
-                read: Box::new(move |task| folder.read_task(&own, task).map(|()| Vec::new())),
-            });
+            listing.parts.push(folder.into_task(&case.name, entries));
         }
     }
-    Ok(Some((listing, first_task.unwrap_or_default())))
+    Ok(Some(listing))
 }

@@ -7,6 +7,7 @@ mod langsmith;
 mod opik;
 pub mod plugin_eval;
 pub mod promptfoo;
+mod rows;
 mod table;
 
 use std::path::Path;
@@ -15,26 +16,31 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use strum::VariantNames;
 
-use super::arms::UNNAMED;
-use super::listing::{Attempt, Listing, Task};
-use super::model::Field;
-use super::{Output, Request, transcript};
+use super::attempt::Attempt;
+use super::fields::{entries, items};
+use super::listing::{Listing, UNNAMED};
+use super::model::Output;
+use super::request::{Field, Request};
+use super::task::Task;
+use super::transcript::{self, Transcript};
 use crate::base::document::Document;
 use crate::base::file_kind::FileKind;
 use crate::base::input::json::{self, Located};
-use crate::base::input::{Column, Table, decode, is_archive, name_of, read_bytes};
+use crate::base::input::{Table, decode, fold, is_archive, name_of, read_bytes, read_text};
 
 type DocumentReader = fn(&Path, &Value) -> Result<Option<Listing>>;
 type TableReader = fn(&Table) -> Result<Option<Listing>>;
 
 const DOCUMENTS: [DocumentReader; 4] =
     [promptfoo::document, plugin_eval::document, inspect::document, opik::document];
-const TABLES: [TableReader; 6] = [
+const TABLES: [TableReader; 8] = [
     promptfoo::rows,
     promptfoo::csv,
     langfuse::rows,
-    braintrust::rows,
-    langsmith::rows,
+    braintrust::spans,
+    braintrust::summaries,
+    langsmith::dataframe,
+    langsmith::web_export,
     opik::rows,
 ];
 
@@ -54,87 +60,102 @@ enum Content {
     Results(Listing),
     /// Rows that no platform claims, which may be our own form.
     Rows(Table),
-    Transcript(String, transcript::Transcript),
+    Transcript(String, Transcript),
 }
 
 /// A file that the user named, so one that cannot be read is an error.
-pub fn list(path: &Path, request: &Request) -> Result<Option<Listing>> {
-    if request.paths.len() > 1 && FileKind::of(&path.to_string_lossy()) == FileKind::Markdown {
-        let answer = super::fields::text_output(&crate::base::input::read_text(path)?);
-        return Ok(Some(lone_run(Task::default(), Attempt::new(name_of(path), answer))));
-    }
-    Ok(Some(match load(path, request)? {
-        Content::Results(listing) => listing,
-        Content::Rows(table) => table::read(&table, request)?,
-        Content::Transcript(text, told) => {
-            let task = Task::of_prompt(told.prompt.clone());
-            let mut attempt = Attempt::new(name_of(path), Output::Files(Vec::new()));
-            attempt.trace.logs.push(Document::new("transcript", text));
-            told.complete(&mut attempt);
-            lone_run(task, attempt)
+pub fn list(path: &Path, request: &Request) -> Result<Listing> {
+    let is_prose = FileKind::of(&path.to_string_lossy()) == FileKind::Markdown;
+    let content = if request.paths.len() > 1 && is_prose {
+        let text = read_text(path)?;
+        match transcript::of_agent_text(&text) {
+            Some(transcript) => Content::Transcript(text, transcript),
+            None => return Ok(lone_run(Attempt::new(name_of(path), Output::of_text(&text)))),
         }
-    }))
+    } else {
+        load(path, request)?
+    };
+    match content {
+        Content::Results(listing) => Ok(listing),
+        Content::Rows(table) => table::read(&table, request),
+        Content::Transcript(text, transcript) => {
+            let mut attempt = Attempt::new(name_of(path), Output::NOTHING);
+            attempt.trace.logs.push(Document::new("transcript", text));
+            attempt.add_transcript(transcript);
+            Ok(lone_run(attempt))
+        }
+    }
 }
 
 /// A file that merely lies in a folder. `None` where it is something else than results.
 pub fn list_among_others(path: &Path, request: &Request) -> Result<Option<Listing>> {
+    let must_be_results =
+        path.extension().is_some_and(|it| it == "eval") || path.ends_with(plugin_eval::FILE_NAME);
     match load(path, request) {
         Ok(Content::Results(listing)) => Ok(Some(listing)),
         Ok(Content::Rows(table)) if table::has_runs(&table, request) => {
             table::read(&table, request).map(Some)
         }
-        Err(error)
-            if path.extension().is_some_and(|it| it == "eval")
-                || path.ends_with(plugin_eval::FILE_NAME) =>
-        {
-            Err(error)
-        }
+        Err(error) if must_be_results || error.is::<Refused>() => Err(error),
         _ => Ok(None),
     }
 }
 
-fn lone_run(task: Task, attempt: Attempt) -> Listing {
+/// Marks the error of a reader that knew the file for its own.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Refused(String);
+
+fn lone_run(attempt: Attempt) -> Listing {
     let mut listing = Listing::default();
-    listing.push(UNNAMED, Some("case".to_owned()), task, attempt);
+    listing.push(UNNAMED, Some("case".to_owned()), Task::default(), attempt);
     listing
 }
 
 fn load(path: &Path, request: &Request) -> Result<Content> {
     let (name, bytes) = (name_of(path), read_bytes(path)?);
-    let table = if is_archive(&bytes) {
-        if let Some(listing) = inspect::archive(path, &bytes).with_context(|| name.clone())? {
-            return Ok(Content::Results(listing));
+    if is_archive(&bytes)
+        && let Some(listing) = inspect::archive(path, &bytes).with_context(|| name.clone())?
+    {
+        return Ok(Content::Results(listing));
+    }
+    let mut table = match decode(&bytes) {
+        Ok(text) if json::looks_like(&text) => match load_json(path, text, request)? {
+            Content::Rows(table) => table,
+            other => return Ok(other),
+        },
+        // An agent's stream may start with what it wrote to standard error.
+        Ok(text) if let Some(transcript) = transcript::of_agent_text(&text) => {
+            return Ok(Content::Transcript(text, transcript));
         }
-        Table::from_bytes(&name, &bytes, &headers(request))?
-    } else {
-        match decode(&bytes).ok().filter(|text| json::looks_like(text)) {
-            Some(text) => match load_json(path, text).with_context(|| name.clone())? {
-                Content::Rows(table) => table,
-                other => return Ok(other),
-            },
-            None => Table::from_bytes(&name, &bytes, &headers(request))?,
-        }
+        _ => Table::from_bytes(&name, &bytes, &headers(request))?,
     };
     // Flags that name columns say that the table is to be read as they describe.
-    for read in TABLES.iter().filter(|_| request.columns.is_empty()) {
-        if let Some(listing) = read(&table)? {
-            return Ok(Content::Results(listing));
+    if request.columns.is_empty() {
+        for read in TABLES {
+            if let Some(listing) = read(&table).map_err(|error| Refused(format!("{error:#}")))? {
+                return Ok(Content::Results(listing));
+            }
         }
+    }
+    for name in named_columns(request).chain(request.context.iter().map(String::as_str)) {
+        table.add_path(name)?;
     }
     Ok(Content::Rows(table))
 }
 
-fn load_json(path: &Path, text: String) -> Result<Content> {
-    let mut values = match json::parse_values(&text) {
+fn load_json(path: &Path, text: String, request: &Request) -> Result<Content> {
+    let name = name_of(path);
+    let values = match json::parse_values(&text) {
         Ok(values) => values,
         Err(error) => {
-            let told = transcript::of_text(&text).filter(|told| told.cost != Default::default());
-            return told.map(|told| Content::Transcript(text, told)).ok_or(error);
+            let transcript = transcript::of_agent_text(&text).ok_or(error).context(name)?;
+            return Ok(Content::Transcript(text, transcript));
         }
     };
     if let [only] = &values[..] {
         for read in DOCUMENTS {
-            if let Some(listing) = read(path, &only.value)? {
+            if let Some(listing) = read(path, &only.value).context(Refused(name.clone()))? {
                 return Ok(Content::Results(listing));
             }
         }
@@ -142,58 +163,59 @@ fn load_json(path: &Path, text: String) -> Result<Content> {
     let is_row = |value: &Value| {
         value.get("arm").is_some() || value["output"].is_string() && value.get("type").is_none()
     };
-    if !values.iter().any(|located| is_row(&located.value))
-        && let Some(told) = transcript::of_text(&text)
+    if request.columns.is_empty()
+        && !values.iter().any(|located| is_row(&located.value))
+        && let Some(transcript) = transcript::of_text(&text)
     {
-        return Ok(Content::Transcript(text, told));
+        return Ok(Content::Transcript(text, transcript));
     }
-    values = values.into_iter().flat_map(unwrap_page).collect();
-    Table::from_json(&name_of(path), values).map(Content::Rows)
+    let is_alone = values.len() == 1;
+    let rows = values.into_iter().flat_map(|value| unwrap_rows(value, is_alone, request));
+    Table::from_json(&name, rows.collect()).context(name.clone()).map(Content::Rows)
 }
 
-/// An API gives its rows in pages, under one of a few keys.
-fn unwrap_page(mut page: Located) -> Vec<Located> {
-    for key in ["data", "events", "rows"] {
-        let has_rows = page.value[key][0].is_object() && page.value.get("output").is_none();
-        if let (true, Some(Value::Array(rows))) =
-            (has_rows, page.value.get_mut(key).filter(|_| has_rows).map(Value::take))
-        {
-            return rows.into_iter().map(|value| Located { line: page.line, value }).collect();
-        }
+/// An API gives its rows in pages, under one of a few keys. A file that is one object may keep
+/// them under any key.
+fn unwrap_rows(mut page: Located, is_alone: bool, request: &Request) -> Vec<Located> {
+    const PAGE_KEYS: [&str; 3] = ["data", "events", "rows"];
+    const PARTS_OF_A_ROW: [&str; 5] = ["choices", "messages", "content", "grades", "scores"];
+    let is_field_of_row = |key: &str| {
+        let is_start_of = |path: &str| fold(path.split('.').next().unwrap_or(path)) == fold(key);
+        fold(key) == "output" || named_columns(request).any(is_start_of)
+    };
+    let lists = entries(&page.value).filter(|(key, value)| {
+        value[0].is_object()
+            && (PAGE_KEYS.contains(key) || is_alone && !PARTS_OF_A_ROW.contains(key))
+    });
+    let cells = |list: &Value| items(list).iter().map(|row| entries(row).count()).sum::<usize>();
+    let fullest = lists.max_by_key(|(key, list)| (PAGE_KEYS.contains(key), cells(list)));
+    let key = fullest.map(|(key, _)| key.to_owned());
+    if let Some(key) = key
+        && !entries(&page.value).any(|(key, _)| is_field_of_row(key))
+        && let Value::Array(rows) = page.value[&key].take()
+    {
+        return rows.into_iter().map(|value| Located { line: page.line, value }).collect();
     }
     vec![page]
 }
 
+/// What the flags may name as columns.
+fn named_columns(request: &Request) -> impl Iterator<Item = &str> {
+    request.columns.iter().map(|renaming| renaming.column.as_str()).chain(request.named_arms())
+}
+
 /// The names by which a header is told from a title above it.
 fn headers(request: &Request) -> Vec<&str> {
-    let flags = [&request.treatment, &request.baseline].into_iter().flatten();
-    let named = request.columns.iter().map(|renaming| &renaming.column).chain(flags);
-    let platforms = ["id", "input", "status", "example_id", "execution_time", "metadata"];
-    named.map(String::as_str).chain(Field::VARIANTS.iter().copied()).chain(platforms).collect()
-}
-
-/// The columns whose names start so, each with the rest of its name.
-fn columns_under<'a>(table: &'a Table, prefix: &str) -> Vec<(Column, &'a str)> {
-    let under = |(column, name): (_, &'a str)| Some((column, name.strip_prefix(prefix)?));
-    table.columns().filter_map(under).collect()
-}
-
-/// Those cells of a row as one object.
-fn object(row: crate::base::input::Row, columns: &[(Column, &str)]) -> Value {
-    let cells = columns.iter().filter(|(column, _)| row.text(*column).is_some());
-    Value::Object(
-        cells.map(|&(column, name)| (name.to_owned(), row.nested(column).into_owned())).collect(),
-    )
-}
-
-/// Named scores, from `(name, value)`.
-fn scores<'a>(named: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Vec<(String, f64)> {
-    let score = |(name, value): (&str, _)| Some((name.to_owned(), super::fields::number(value)?));
-    named.into_iter().filter_map(score).collect()
-}
-
-/// Named scores, from a list of `{name, value}`.
-fn listed_scores(list: &Value) -> Vec<(String, f64)> {
-    let items = super::fields::items(list).iter();
-    scores(items.filter_map(|score| Some((score["name"].as_str()?, &score["value"]))))
+    const PLATFORMS: [&str; 9] = [
+        "id",
+        "input",
+        "inputs",
+        "outputs",
+        "status",
+        "example_id",
+        "execution_time",
+        "metadata",
+        "duration",
+    ];
+    named_columns(request).chain(Field::VARIANTS.iter().copied()).chain(PLATFORMS).collect()
 }

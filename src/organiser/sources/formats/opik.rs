@@ -1,4 +1,4 @@
-//! Opik's comparison of experiments, a row an item, or its command line's export of one.
+//! Opik's web export of one experiment or of a comparison, or its command line's export.
 
 use std::path::Path;
 
@@ -6,12 +6,13 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{columns_under, listed_scores, object, scores};
+use super::rows::{columns_under, listed_scores, object, scores_in};
 use crate::base::input::{Column, Row, Table, cell_text};
-use crate::organiser::sources::arms::UNNAMED;
+use crate::organiser::sources::attempt::Attempt;
 use crate::organiser::sources::fields::{self, entries, items};
-use crate::organiser::sources::listing::{Attempt, Listing, Task};
-use crate::organiser::study::Cost;
+use crate::organiser::sources::listing::{Listing, UNNAMED};
+use crate::organiser::sources::task::Task;
+use crate::organiser::study::{Cost, Grade};
 
 pub fn document(path: &Path, export: &Value) -> Result<Option<Listing>> {
     let rows = items(&export["items"]);
@@ -27,7 +28,7 @@ pub fn document(path: &Path, export: &Value) -> Result<Option<Listing>> {
         let attempt = Attempt {
             grades: fields::grades(&item["assertion_results"]),
             scores: listed_scores(&item["feedback_scores"]),
-            ..Attempt::new(origin, fields::returned(&item["evaluation_task_output"]))
+            ..Attempt::of_returned(origin, &item["evaluation_task_output"])
         };
         let id = cell_text(&item["dataset_item_id"]);
         listing.push(&arm, id.clone(), task(id, &item["dataset_item_data"]), attempt);
@@ -44,21 +45,15 @@ fn task(id: Option<String>, item: &Value) -> Task {
         entries(item).filter(|(name, _)| *name != "id").partition(|(name, _)| is_expected(name));
     Task {
         source_id: id,
-        expected: fields::named_inputs(expected),
-        ..Task::of_prompt(fields::named_inputs(inputs))
+        expected: Task::of_named_inputs(expected).prompt,
+        ..Task::of_named_inputs(inputs)
     }
 }
 
 pub fn rows(table: &Table) -> Result<Option<Listing>> {
     let dataset = columns_under(table, "dataset.");
-    // An experiment's name may hold dots, so it ends where a known field begins.
-    let experiment = |name: &str| {
-        let name = format!(".{name}");
-        let end = [".output.", ".evaluation_task."].iter().find_map(|field| name.find(field))?;
-        Some(name[..end].trim_start_matches('.').to_owned())
-    };
-    let headers = table.columns().filter(|(_, name)| !name.starts_with("dataset."));
-    let arms = headers.filter_map(|(_, name)| experiment(name)).unique().collect_vec();
+    let headers = table.columns().filter(|(column, _)| dataset.iter().all(|it| it.0 != *column));
+    let arms = headers.filter_map(|(_, name)| experiment_of(name)).unique().collect_vec();
     if dataset.is_empty() || arms.is_empty() {
         return Ok(None);
     }
@@ -68,34 +63,72 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
         let prefix = if arm == UNNAMED { String::new() } else { format!("{arm}.") };
         let under = |field: &str| columns_under(table, &format!("{prefix}{field}"));
         let column = |field: &str| table.column(&format!("{prefix}{field}"));
-        let (mut outputs, feedback) =
-            ([under("output."), under("evaluation_task.")].concat(), under("feedback_scores."));
+        let mut outputs = [under("output."), under("evaluation_task.")].concat();
         // CSV also spreads a nested value over columns of its own.
         outputs.retain(|(_, key)| !key.contains('.'));
+        let mut feedback = under("feedback_scores.");
+        feedback.retain(|(_, name)| !name.ends_with("_reason"));
+        let inputs = without_answers(table, &dataset, &outputs);
+        let assertions = under("assertion_");
         let (duration, tokens, usd) =
             (column("duration")?, column("usage.total_tokens")?, column("total_estimated_cost")?);
         for row in table.rows() {
-            let feedback = present(row, &feedback);
             let attempt = Attempt {
-                scores: scores(entries(&feedback).filter(|(name, _)| !name.ends_with("_reason"))),
+                grades: grades(&present(row, &assertions)),
+                scores: scores_in(row, &present_columns(row, &feedback)),
                 cost: Cost {
                     tokens: row.count(tokens)?,
                     seconds: row.number(duration)?.map(|ms| ms / 1000.0),
                     usd: row.number(usd)?,
                 },
-                ..Attempt::new(row.origin(), fields::returned(&present(row, &outputs)))
+                ..Attempt::of_returned(row.origin(), &present(row, &outputs))
             };
-            listing.push(arm, row.text(id), task(row.text(id), &present(row, &dataset)), attempt);
+            listing.push(arm, row.text(id), task(row.text(id), &present(row, &inputs)), attempt);
         }
     }
     Ok(Some(listing))
 }
 
+/// An experiment's name may hold dots, so it ends where a known field begins.
+fn experiment_of(header: &str) -> Option<String> {
+    let header = format!(".{header}");
+    let lower = header.to_ascii_lowercase();
+    let end = [".output.", ".evaluation_task."].iter().find_map(|field| lower.find(field))?;
+    Some(header[..end].trim_start_matches('.').to_owned())
+}
+
+/// A dataset that was made from traces holds each answer too.
+fn without_answers<'a>(
+    table: &Table,
+    dataset: &[(Column, &'a str)],
+    outputs: &[(Column, &str)],
+) -> Vec<(Column, &'a str)> {
+    let answer = outputs.iter().find(|(_, name)| outputs.len() == 1 || *name == "output");
+    let is_answer = |field: Column| {
+        answer
+            .is_some_and(|(answer, _)| table.rows().all(|row| row.text(field) == row.text(*answer)))
+    };
+    dataset.iter().copied().filter(|(field, _)| !is_answer(*field)).collect()
+}
+
+/// From the cells `1.name`, `1.result`, `2.name` and so on.
+fn grades(cells: &Value) -> Vec<Grade> {
+    let grade = |(key, name): (&str, &Value)| {
+        let result = &cells[format!("{}.result", key.strip_suffix(".name")?)];
+        Some(Grade { text: cell_text(name)?, passed: fields::flag(result) })
+    };
+    entries(cells).filter_map(grade).collect()
+}
+
 /// Opik writes a missing value as `-` or `undefined`.
-fn present(row: Row, columns: &[(Column, &str)]) -> Value {
-    let is_present = |(column, _): &&(Column, &str)| {
+fn present_columns<'a>(row: Row, columns: &[(Column, &'a str)]) -> Vec<(Column, &'a str)> {
+    let is_present = |(column, _): &(Column, &str)| {
         row.text(*column).is_some_and(|text| text != "-" && text != "undefined")
     };
-    let present = columns.iter().filter(is_present).copied().collect_vec();
+    columns.iter().copied().filter(is_present).collect()
+}
+
+fn present(row: Row, columns: &[(Column, &str)]) -> Value {
+    let present = present_columns(row, columns);
     if present.is_empty() { Value::Null } else { object(row, &present) }
 }

@@ -1,10 +1,14 @@
-//! OpenAI's and Anthropic's messages: a list, a response, or a request with its response.
+//! Chat messages, as OpenAI, Anthropic, Google and LangChain write them: a list, a response,
+//! or a request with its response.
 
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::Transcript;
-use crate::organiser::sources::fields::{self, first, items, text_output};
+use super::{NO_ANSWER, Transcript};
+use crate::base::input::json;
+use crate::organiser::sources::conversation::{Dialogue, Role, Turn};
+use crate::organiser::sources::fields::{self, entries, first, items};
+use crate::organiser::sources::model::Output;
 
 pub fn read(events: &[Value]) -> Option<Transcript> {
     let (request, response) = match events {
@@ -14,34 +18,48 @@ pub fn read(events: &[Value]) -> Option<Transcript> {
         [only] => (only, only),
         _ => (&Value::Null, &Value::Null),
     };
-    let history = [items(&request["messages"]), items(&request["input"]), events];
-    let history = history.into_iter().find(|list| is_conversation(list)).unwrap_or_default();
+    let lists = [items(&request["messages"]), items(&request["input"]), events];
+    let mut history = lists.into_iter().find(|list| is_conversation(list)).unwrap_or_default();
+    let error = response["error"]["message"].as_str().filter(|_| request != response);
     let choice = &response["choices"][0];
-    let is_responses_api = response["object"] == "response";
-    let last = if choice["message"].is_object() {
-        &choice["message"]
-    } else if is_responses_api {
-        items(&response["output"]).last().unwrap_or(&Value::Null)
-    } else if response["role"] == "assistant" {
-        response
-    } else if let Some(error) =
-        response["error"]["message"].as_str().filter(|_| request != response)
-    {
-        return Some(Transcript::failed(error));
+    let output = if choice["message"].is_object() {
+        answer(&choice["message"])
+    } else if let Some(error) = error {
+        Output::Failed(error.to_owned())
+    } else if response["object"] == "response" {
+        answer(items(&response["output"]).last().unwrap_or(&Value::Null))
+    } else if role_of(response) == Some(Role::Assistant) && request != response {
+        answer(response)
     } else {
-        history.last()?
+        answer(history.split_off_last()?)
     };
-    let mut transcript = answer(last);
-    transcript.prompt = user_text(history).or_else(|| request["input"].as_str().map(str::to_owned));
-    let usage = &response["usage"];
-    transcript.cost.tokens = tokens(usage);
+    let mut dialogue = Dialogue::default();
+    let system = first(request, &["system", "instructions"]);
+    dialogue.say(Role::System, &text_of(system, Role::System).unwrap_or_default());
+    dialogue.say(Role::User, request["input"].as_str().unwrap_or_default());
+    history.iter().for_each(|message| add(&mut dialogue, message));
+    dialogue.take_answer();
+
+    let mut transcript = Transcript { turns: dialogue.into_turns(), ..Transcript::new(output) };
+    transcript.cost.tokens = tokens(&response["usage"]);
     let stops = [
         &choice["finish_reason"],
         &response["stop_reason"],
         &response["incomplete_details"]["reason"],
     ];
-    transcript.cut_off = stops.into_iter().any(fields::is_length_stop);
+    transcript.cut_off = stops.into_iter().any(fields::is_early_stop);
     Some(transcript)
+}
+
+/// The turns of a list of messages, or of an object that holds one.
+pub fn turns(value: &Value) -> Option<Vec<Turn>> {
+    let messages = items(value.get("messages").unwrap_or(value));
+    if !is_conversation(messages) {
+        return None;
+    }
+    let mut dialogue = Dialogue::default();
+    messages.iter().for_each(|message| add(&mut dialogue, message));
+    Some(dialogue.into_turns())
 }
 
 /// Anthropic counts cached input apart, and OpenAI within its total.
@@ -52,52 +70,108 @@ pub fn tokens(usage: &Value) -> Option<u64> {
 }
 
 fn is_conversation(list: &[Value]) -> bool {
-    const ROLES: [&str; 4] = ["system", "developer", "user", "assistant"];
-    let has_role =
-        |message: &Value| message["role"].as_str().is_some_and(|role| ROLES.contains(&role));
-    list.first().is_some_and(has_role)
-        && list.iter().any(|message| message.get("content").is_some())
+    list.first().and_then(role_of).is_some()
+        && list.iter().any(|message| !content_of(message).is_null())
 }
 
-fn answer(message: &Value) -> Transcript {
-    let text = text_of(&message["content"]).or_else(|| fields::prose(&message["refusal"]));
-    let call = match items(&message["content"]).iter().rfind(|block| block["type"] == "tool_use") {
-        Some(block) => block,
-        None if message["type"] == "function_call" => message,
-        None => &message["tool_calls"][0]["function"],
-    };
-    // Frameworks get a structured answer by having the model call a tool named for it.
-    let is_answer = |name: &str| name.starts_with("final_") || name.contains("structured");
-    match (text, call["name"].as_str()) {
-        (_, Some(name)) if is_answer(name) => {
-            let arguments =
-                crate::base::input::json::parse_embedded(first(call, &["arguments", "input"]));
-            Transcript::new(text_output(&format!("{arguments:#}")))
-        }
-        (Some(text), None) if message["role"] == "assistant" => Transcript::new(text_output(&text)),
-        _ => Transcript::failed("the conversation ends before a final answer"),
+/// LangChain wraps a message's fields when it serialises one.
+fn body_of(message: &Value) -> &Value {
+    let wrapped = first(message, &["kwargs", "data"]);
+    if wrapped.get("content").is_some() { wrapped } else { message }
+}
+
+fn content_of(message: &Value) -> &Value {
+    first(body_of(message), &["content", "parts", "value"])
+}
+
+/// `None` for a tool's result, and for what is no message.
+fn role_of(message: &Value) -> Option<Role> {
+    let class = items(&message["id"]).last().unwrap_or(&Value::Null);
+    let names = [&message["role"], &message["from"], &body_of(message)["type"], class];
+    match names.into_iter().find_map(Value::as_str)?.to_ascii_lowercase().as_str() {
+        "system" | "developer" | "systemmessage" => Some(Role::System),
+        "user" | "human" | "humanmessage" => Some(Role::User),
+        "assistant" | "ai" | "model" | "gpt" | "aimessage" => Some(Role::Assistant),
+        _ => None,
     }
 }
 
-/// Only blocks that are known to be plain text, so that a new kind can never leak.
-pub fn text_of(content: &Value) -> Option<String> {
-    let is_text = |block: &&Value| {
-        matches!(block["type"].as_str(), Some("text" | "input_text" | "output_text"))
+fn add(dialogue: &mut Dialogue, message: &Value) {
+    let content = content_of(message);
+    let is_tool_result = items(content).iter().any(|block| block["type"] == "tool_result");
+    if call_in(message).is_some() {
+        dialogue.call_tool();
+    } else if let Some(role) = role_of(message)
+        && !is_tool_result
+    {
+        dialogue.say(role, &text_of(content, role).unwrap_or_default());
+    }
+}
+
+/// The last tool that a message calls.
+fn call_in(message: &Value) -> Option<&Value> {
+    if message["type"] == "function_call" {
+        return Some(message);
+    }
+    let blocks = items(content_of(message)).iter().rev();
+    let mut in_blocks = blocks.filter_map(|block| {
+        block.get("functionCall").or((block["type"] == "tool_use").then_some(block))
+    });
+    let listed = items(&body_of(message)["tool_calls"]).last();
+    let function = listed.map(|call| match &call["function"] {
+        function @ Value::Object(_) => function,
+        _ => call,
+    });
+    in_blocks.next().or(function)
+}
+
+fn answer(message: &Value) -> Output {
+    // Frameworks get a structured answer by having the model call a tool named for it.
+    let is_answer = |name: &str| name.starts_with("final_") || name.contains("structured");
+    let text = match call_in(message) {
+        Some(call) if call["name"].as_str().is_some_and(is_answer) => {
+            let arguments = first(call, &["arguments", "input", "args"]);
+            Some(format!("{:#}", json::parse_embedded(arguments)))
+        }
+        None if role_of(message) == Some(Role::Assistant) => {
+            text_of(content_of(message), Role::Assistant)
+                .or_else(|| fields::prose(&message["refusal"]))
+        }
+        _ => None,
     };
-    let blocks = items(content).iter().filter(is_text).filter_map(|block| block["text"].as_str());
-    let text = content.as_str().into_iter().chain(blocks).join("\n\n");
+    text.map_or_else(|| Output::Failed(NO_ANSWER.to_owned()), |text| Output::of_text(&text))
+}
+
+/// Only blocks that are known to be plain text, so that a new kind can never leak.
+pub fn text_of(content: &Value, role: Role) -> Option<String> {
+    let text = match content {
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) => {
+            // An assistant's sentence is split into blocks wherever a citation starts or ends.
+            let joint = if role == Role::Assistant { "" } else { "\n\n" };
+            let stretches = blocks.split(|block| block_text(block).is_none());
+            let stretches = stretches.map(|it| it.iter().filter_map(block_text).join(joint));
+            stretches.filter(|text| !text.is_empty()).join("\n\n")
+        }
+        Value::Object(_) if content.get("type").is_some() && content.get("text").is_some() => {
+            block_text(content)?.to_owned()
+        }
+        Value::Object(_) => match entries(content).exactly_one() {
+            Ok((_, Value::String(only))) => only.clone(),
+            _ => format!("{content:#}"),
+        },
+        _ => return None,
+    };
     (!text.trim().is_empty()).then_some(text)
 }
 
-/// What the user said, where the value is a conversation.
-pub fn prompt(value: &Value) -> Option<String> {
-    let messages = items(value.get("messages").unwrap_or(value));
-    user_text(messages).or_else(|| is_conversation(messages).then(String::new))
-}
-
-fn user_text(messages: &[Value]) -> Option<String> {
-    let asked = messages.iter().filter(|message| message["role"] == "user");
-    asked
-        .filter_map(|message| text_of(&message["content"]))
-        .reduce(|all, next| format!("{all}\n\n{next}"))
+fn block_text(block: &Value) -> Option<&str> {
+    match block["type"].as_str() {
+        Some("text" | "input_text" | "output_text") => block["text"].as_str(),
+        Some("refusal") => block["refusal"].as_str(),
+        Some("image" | "image_url" | "input_image") => Some("[a picture, which is not shown]"),
+        Some(_) => None,
+        None if block["thought"] == true => None,
+        None => block.as_str().or(block["text"].as_str()),
+    }
 }

@@ -1,76 +1,108 @@
 //! Claude Code: `--output-format json` and `stream-json`, and its session files.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::Transcript;
 use super::chat::{text_of, tokens};
+use super::{NO_RESULT, ToolCall, Transcript, http_status, last_of};
 use crate::base::input::cell_text;
-use crate::organiser::sources::fields::{self, entries, items, text_output};
+use crate::organiser::sources::conversation::{Dialogue, Role};
+use crate::organiser::sources::fields::{self, entries, first, items};
+use crate::organiser::sources::model::Output;
 use crate::organiser::study::Cost;
 
-pub fn read_result(events: &[Value]) -> Option<Transcript> {
+pub fn read_stream(events: &[Value]) -> Option<Transcript> {
     let is_result = |event: &&Value| event["type"] == "result" && event["subtype"].is_string();
-    let Some(result) = events.iter().rfind(is_result) else {
-        let has_started =
-            events.iter().any(|event| event["type"] == "system" && event["subtype"] == "init");
-        return has_started.then(|| Transcript::failed("the stream ends before its result"));
-    };
-    let answer = fields::prose(fields::first(result, &["structured_output", "result"]));
-    let mut transcript = match answer {
-        answer if result["is_error"] != true && result["subtype"] == "success" => {
-            Transcript::new(text_output(&answer.unwrap_or_default()))
-        }
-        why => Transcript::failed(why.or(cell_text(&result["subtype"])).unwrap_or_default()),
+    let is_init = |event: &&Value| event["type"] == "system" && event["subtype"] == "init";
+    let (result, init) = (events.iter().rfind(is_result), events.iter().rfind(is_init));
+    let session = &result.or(init)?["session_id"];
+    let skills = init.and_then(|init| init["skills"].as_array());
+    Some(Transcript {
+        tool_calls: tool_calls(events),
+        session_id: cell_text(session),
+        skills_listed: skills.map(|skills| skills.iter().filter_map(cell_text).collect()),
+        ..result.map_or_else(|| Transcript::failed(NO_RESULT), read_result)
+    })
+}
+
+fn read_result(result: &Value) -> Transcript {
+    let text = fields::prose(first(result, &["structured_output", "result"]));
+    // An error of the API has the subtype `success` too, with its message as the result.
+    let output = if result["is_error"] != true && result["subtype"] == "success" {
+        Output::of_text(&text.unwrap_or_default())
+    } else {
+        let why = text.or(fields::prose(&result["errors"])).or(cell_text(&result["subtype"]));
+        Output::Failed(why.unwrap_or_default())
     };
     // `modelUsage` is a running total that includes subagents; `usage` is the main loop alone.
     let parts = ["inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"];
     let by_model =
         entries(&result["modelUsage"]).filter_map(|(_, usage)| fields::tokens(usage, &parts));
-    transcript.cost = Cost {
-        tokens: by_model.reduce(u64::saturating_add).or_else(|| tokens(&result["usage"])),
-        ..fields::cost(result)
+    Transcript {
+        cost: Cost {
+            tokens: by_model.reduce(u64::saturating_add).or_else(|| tokens(&result["usage"])),
+            ..fields::cost(result)
+        },
+        cut_off: fields::is_early_stop(&result["stop_reason"]),
+        http_status: http_status(&result["api_error_status"]),
+        ..Transcript::new(output)
+    }
+}
+
+fn blocks_of(event: &Value) -> &[Value] {
+    items(&event["message"]["content"])
+}
+
+fn tool_calls(events: &[Value]) -> Vec<ToolCall> {
+    let blocks = |kind: &'static str| {
+        events.iter().flat_map(blocks_of).filter(move |block| block["type"] == kind)
     };
-    transcript.cut_off = fields::is_length_stop(&result["stop_reason"]);
-    Some(transcript)
+    let results: HashMap<_, _> = blocks("tool_result")
+        .map(|block| (&block["tool_use_id"], block["is_error"] != true))
+        .collect();
+    let call = |block: &Value| ToolCall {
+        name: cell_text(&block["name"]).unwrap_or_default(),
+        input: block["input"].clone(),
+        succeeded: results.get(&block["id"]).copied(),
+    };
+    blocks("tool_use").map(call).collect()
 }
 
 pub fn read_session(events: &[Value]) -> Option<Transcript> {
-    let is_turn = |event: &&Value| event["sessionId"].is_string() && event["message"].is_object();
-    let turns = events.iter().filter(is_turn).collect_vec();
-    turns.first()?;
-    let main = turns.iter().filter(|event| event["isSidechain"] != true).collect_vec();
-    let asked = main.iter().filter_map(|event| typed_by_user(event));
-    // The run ends where the user or a tool last spoke, and only text after that answers it.
-    let is_input = |event: &&&Value| {
-        let has_result =
-            items(&event["message"]["content"]).iter().any(|block| block["type"] == "tool_result");
-        has_result || typed_by_user(event).is_some()
-    };
-    let last = main.rsplit(is_input).next().unwrap_or_default();
-    let last = last.iter().filter(|event| event["type"] == "assistant").collect_vec();
-    let blocks = last.iter().flat_map(|event| items(&event["message"]["content"]));
-    let has_failed = blocks.clone().any(|block| block["type"] == "tool_use")
-        || last.iter().any(|event| event["isApiErrorMessage"] == true);
-    let answer = last.iter().filter_map(|event| text_of(&event["message"]["content"])).join("\n\n");
-    let mut transcript = match has_failed || answer.is_empty() {
-        true => Transcript::failed("the session ends before a final answer"),
-        false => Transcript::new(text_output(&answer)),
-    };
-    transcript.prompt = asked.reduce(|all, next| format!("{all}\n\n{next}"));
+    let is_message =
+        |event: &&Value| event["sessionId"].is_string() && event["message"].is_object();
+    let messages = events.iter().filter(is_message).collect_vec();
+    let session_id = cell_text(&messages.first()?["sessionId"]);
+    let (mut dialogue, mut error, mut cut_off) = (Dialogue::default(), None, false);
+    for event in messages.iter().filter(|event| event["isSidechain"] != true) {
+        let text = |role| text_of(&event["message"]["content"], role).unwrap_or_default();
+        let has_block = |kind| blocks_of(event).iter().any(|block| block["type"] == kind);
+        if has_block("tool_use") || has_block("tool_result") {
+            dialogue.call_tool();
+        } else if event["isApiErrorMessage"] == true {
+            error = Some(text(Role::Assistant));
+        } else if event["type"] == "assistant" {
+            dialogue.say(Role::Assistant, &text(Role::Assistant));
+            error = None;
+            cut_off = fields::is_early_stop(&event["message"]["stop_reason"]);
+        } else if event["isMeta"] != true && event["isCompactSummary"] != true {
+            dialogue.say(Role::User, &text(Role::User));
+        }
+    }
     // Each block of a message is a line of its own that repeats the message's usage.
-    let messages =
-        turns.iter().rev().map(|event| &event["message"]).unique_by(|it| it["id"].as_str());
-    transcript.cost.tokens =
-        messages.filter_map(|it| tokens(&it["usage"])).reduce(u64::saturating_add);
-    Some(transcript)
-}
-
-fn typed_by_user(event: &Value) -> Option<String> {
-    const NOT_TYPED: [&str; 4] =
-        ["<command-", "<local-command-", "<system-reminder", "[Request interrupted"];
-    let is_user =
-        event["type"] == "user" && event["isMeta"] != true && event["isCompactSummary"] != true;
-    let text = text_of(&event["message"]["content"]).filter(|_| is_user)?;
-    (!NOT_TYPED.iter().any(|start| text.trim_start().starts_with(start))).then_some(text)
+    let distinct = messages.iter().rev().map(|event| &event["message"]).unique_by(|it| &it["id"]);
+    let totals = last_of(events, "cost-state").unwrap_or(&Value::Null);
+    Some(Transcript {
+        cost: Cost {
+            tokens: distinct.filter_map(|it| tokens(&it["usage"])).reduce(u64::saturating_add),
+            seconds: None,
+            usd: fields::positive(&totals["totalCostUSD"]),
+        },
+        cut_off,
+        tool_calls: tool_calls(events),
+        session_id,
+        ..Transcript::of_dialogue(dialogue, error)
+    })
 }

@@ -1,55 +1,103 @@
-//! An agent's or a chat's record, of which reviewers get the final answer and nothing else.
+//! An agent's or a chat's record, of which reviewers get what was said and nothing else.
 
-pub mod chat;
+mod atif;
+pub(super) mod chat;
 mod claude_code;
 mod codex;
+mod gemini;
+mod opencode;
+#[cfg(test)]
+mod tests;
 
+use itertools::Itertools;
 use serde_json::Value;
 
-use super::Output;
-use super::listing::Attempt;
-use crate::base::document::Document;
+use super::conversation::{Dialogue, Turn};
+use super::model::Output;
 use crate::base::input::json;
 use crate::organiser::study::Cost;
 
 /// Gives `None` for events that are not its own.
 type Reader = fn(&[Value]) -> Option<Transcript>;
 
-const READERS: [Reader; 4] =
-    [claude_code::read_result, claude_code::read_session, codex::read, chat::read];
+const AGENTS: [Reader; 7] = [
+    claude_code::read_stream,
+    claude_code::read_session,
+    codex::read,
+    gemini::read_stream,
+    gemini::read_result,
+    opencode::read,
+    atif::read,
+];
 
+#[allow(dead_code)]
 #[derive(Debug, Clone, PartialEq)]
 pub struct Transcript {
-    pub prompt: Option<String>,
+    /// What was said before the final answer.
+    pub turns: Vec<Turn>,
+    /// The final answer, or why there is none.
     pub output: Output,
     pub cost: Cost,
     pub cut_off: bool,
+    pub tool_calls: Vec<ToolCall>,
+    /// What the agent needs to resume the conversation.
+    pub session_id: Option<String>,
+    /// The status of the request on which the run failed.
+    pub http_status: Option<u16>,
+    /// The skills that the agent was offered, where it says so.
+    pub skills_listed: Option<Vec<String>>,
+}
+
+#[allow(dead_code)]
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolCall {
+    pub name: String,
+    pub input: Value,
+    /// `None` where the record has no result for the call.
+    pub succeeded: Option<bool>,
 }
 
 impl Transcript {
     fn new(output: Output) -> Self {
-        Self { prompt: None, output, cost: Cost::default(), cut_off: false }
+        Self {
+            turns: Vec::new(),
+            output,
+            cost: Cost::default(),
+            cut_off: false,
+            tool_calls: Vec::new(),
+            session_id: None,
+            http_status: None,
+            skills_listed: None,
+        }
     }
 
     fn failed(why: impl Into<String>) -> Self {
         Self::new(Output::Failed(why.into()))
     }
 
-    /// Gives a run its cost and, if it delivered no files, its answer.
-    pub fn complete(self, attempt: &mut Attempt) {
-        if matches!(&attempt.output, Output::Files(files) if files.is_empty()) {
-            attempt.output = self.output;
-        }
-        attempt.cost = attempt.cost.or(self.cost);
-        attempt.trace.cut_off |= self.cut_off;
+    /// The dialogue's last turn is the answer, unless there was an error.
+    fn of_dialogue(mut dialogue: Dialogue, error: Option<String>) -> Self {
+        let output = match (error, dialogue.take_answer()) {
+            (Some(error), _) => Output::Failed(error),
+            (None, Some(answer)) => Output::of_text(&answer),
+            (None, None) => Output::Failed(NO_ANSWER.to_owned()),
+        };
+        Self { turns: dialogue.into_turns(), ..Self::new(output) }
+    }
+
+    pub fn answer(&self) -> Option<&str> {
+        self.output.answer()
     }
 }
 
-pub fn of_events(events: &[Value]) -> Option<Transcript> {
-    READERS.iter().find_map(|read| read(events))
+pub(super) const NO_ANSWER: &str = "the conversation ends before a final answer";
+const NO_RESULT: &str = "the stream ends before its result";
+
+fn of_events(events: &[Value]) -> Option<Transcript> {
+    AGENTS.iter().find_map(|read| read(events)).or_else(|| chat::read(events))
 }
 
-pub fn of_value(value: &Value) -> Option<Transcript> {
+pub(super) fn of_value(value: &Value) -> Option<Transcript> {
     match value {
         Value::Array(events) => of_events(events),
         Value::Object(_) => of_events(std::slice::from_ref(value)),
@@ -57,36 +105,62 @@ pub fn of_value(value: &Value) -> Option<Transcript> {
     }
 }
 
-/// Lines that are not JSON are skipped: captures have standard error mixed in.
+/// What an agent printed or stored, or a list of chat messages.
 pub fn of_text(text: &str) -> Option<Transcript> {
-    let events: Vec<_> = match json::parse_values(text) {
+    of_events(&events_in(text))
+}
+
+/// As [`of_text`], where a list of chat messages would be the work and not a record of it.
+pub fn of_agent_text(text: &str) -> Option<Transcript> {
+    let events = events_in(text);
+    AGENTS.iter().find_map(|read| read(&events))
+}
+
+/// Lines that are not JSON are skipped: captures have standard error mixed in.
+fn events_in(text: &str) -> Vec<Value> {
+    match json::parse_values(text) {
         Ok(values) => values.into_iter().map(|located| located.value).collect(),
-        Err(_) => text.lines().filter_map(|line| json::parse(line).ok()).collect(),
-    };
-    of_events(&events)
+        Err(_) => {
+            let lines = text.lines().filter(|line| line.trim_start().starts_with('{'));
+            lines.filter_map(|line| json::parse(line).ok()).collect()
+        }
+    }
 }
 
-pub fn may_be_log(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    is_json(&name) || ["transcript", "trace", "log"].iter().any(|word| name.contains(word))
+/// A tool that was only offered says nothing of what the run did.
+pub(super) fn without_tool_definitions(log: String) -> String {
+    fn remove(value: &mut Value) {
+        if let Value::Object(fields) = value {
+            fields.retain(|key, _| key != "tools" && key != "tool_definitions");
+            fields.values_mut().for_each(remove);
+        }
+    }
+    if !log.contains("\"tools\":") && !log.contains("\"tool_definitions\":") {
+        return log;
+    }
+    let mut events = events_in(&log);
+    if events.is_empty() {
+        return log;
+    }
+    events.iter_mut().for_each(remove);
+    events.iter().join("\n")
 }
 
-fn is_json(name: &str) -> bool {
-    [".json", ".jsonl", ".ndjson"].iter().any(|extension| name.ends_with(extension))
+/// The last event of a type.
+fn last_of<'a>(events: &'a [Value], kind: &str) -> Option<&'a Value> {
+    events.iter().rfind(|event| event["type"] == kind)
 }
 
-/// Reads a run's transcript, and moves it from its files to its logs.
-///
-/// Among other files, a list of chat messages may well be the work, so there it stays.
-pub fn take_from(files: &mut Vec<Document>, logs: &mut Vec<Document>) -> Option<Transcript> {
-    let read = |file: &Document| of_text(file.text().filter(|_| is_json(&file.path))?);
-    let is_alone = files.len() == 1;
-    let mut found = logs.iter().find_map(read);
-    logs.extend(files.extract_if(.., |file| {
-        let is_record = is_alone || !file.path.contains('/') && !file.path.contains("messages");
-        let transcript =
-            read(file).filter(|it| is_record && (is_alone || it.cost != Cost::default()));
-        transcript.map(|transcript| found = Some(transcript)).is_some()
-    }));
-    found
+fn http_status(value: &Value) -> Option<u16> {
+    value.as_u64()?.try_into().ok()
+}
+
+/// The status in a message such as "last status: 429 Too Many Requests".
+fn http_status_in(message: &str) -> Option<u16> {
+    let words = message.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let mut neighbours = words.filter(|word| !word.is_empty()).tuple_windows();
+    neighbours.find_map(|(label, number)| {
+        let status = number.parse().ok()?;
+        (matches!(label, "status" | "code") && (400..600).contains(&status)).then_some(status)
+    })
 }
