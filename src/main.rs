@@ -3,6 +3,7 @@
 //! Imports run one way: `organiser` → `reviewer` → `terminal` → `base`.
 
 mod base;
+mod notices;
 mod organiser;
 mod reviewer;
 mod terminal;
@@ -74,7 +75,7 @@ enum Command {
         /// The shell to print them for
         shell: Shell,
     },
-    /// Print the licences of the bundled syntax definitions
+    /// Print the licences of the code and data that this program carries
     Notices,
 }
 
@@ -100,7 +101,7 @@ impl Command {
             Self::Assertions(args) => assertions::run(args),
             Self::Agree(args) => agree::run(args),
             Self::Completions { shell } => print_completions(shell),
-            Self::Notices => print_notices(),
+            Self::Notices => console::data(&notices::text()),
         }
     }
 }
@@ -109,14 +110,6 @@ fn print_completions(shell: Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "blindpair", &mut script);
     console::data(&String::from_utf8(script)?)
-}
-
-fn print_notices() -> Result<()> {
-    let mut notices = "# The syntax definitions that blindpair carries\n\n".to_owned();
-    for licence in two_face::acknowledgement::listing().for_syntaxes() {
-        licence.write_md(&mut notices);
-    }
-    console::data(&notices)
 }
 
 fn main() -> ExitCode {

@@ -25,6 +25,9 @@ jobs:
       TARGET: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y musl-tools
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET"
@@ -39,6 +42,7 @@ jobs:
           mkdir -p "$name/completions" dist
           cp installed/bin/* LICENSE docs/reviewing.md "$name"
           installed/bin/blindpair notices > "$name/NOTICES.md"
+          RUSTUP_TOOLCHAIN=1.95 python scripts/notices.py --texts "$name/LICENCES.txt"
           for shell in bash zsh fish elvish powershell; do
             installed/bin/blindpair completions "$shell" > "$name/completions/blindpair.$shell"
           done

@@ -131,6 +131,9 @@ fn wrong_usage_exits_2_and_completions_name_the_commands() {
 }
 
 #[test]
-fn the_binary_carries_the_notices_of_its_syntaxes() {
-    assert!(Project::new().ok("notices").contains("Permission is hereby granted"));
+fn the_notices_cover_crates_and_what_they_bundle() {
+    let notices = Project::new().ok("notices");
+    for covered in ["- ratatui ", "Oniguruma", "Adobe Systems", "Permission is hereby granted"] {
+        assert!(notices.contains(covered), "{covered}");
+    }
 }
