@@ -18,8 +18,8 @@ use clap_complete::Shell;
 use crate::base::exit::{NotMet, Usage};
 use crate::base::{convert, db, interrupt};
 use crate::organiser::commands::{
-    agree, assertions, checklist, collect, demo, export, feedback, findings, invite, judge, new,
-    pack, report, status, unblind,
+    agree, assertions, checklist, collect, demo, discuss, export, feedback, findings, invite,
+    judge, new, pack, report, status, unblind,
 };
 use crate::reviewer::commands::{pairs, review, submit};
 use crate::terminal::console;
@@ -46,7 +46,7 @@ enum Command {
     Pairs(pairs::Args),
     /// Store verdicts from JSON Lines, all or none
     Submit(submit::Args),
-    /// Add a reviewer or a tie-breaker
+    /// Add, replace or withdraw a reviewer, or add a tie-breaker
     Invite(invite::Args),
     /// Write packets for reviewers who work elsewhere
     Pack(pack::Args),
@@ -54,6 +54,8 @@ enum Command {
     Collect(collect::Args),
     /// Add an LLM judge's verdicts on the same pairs
     Judge(judge::Args),
+    /// Freeze the verdicts and reopen the splits, with the other reviewer's flaws shown
+    Discuss(discuss::Args),
     /// Freeze the verdicts and open a blind pass over the assertions
     Checklist(checklist::Args),
     /// Freeze the verdicts, open the key and print the result
@@ -92,6 +94,7 @@ impl Command {
             Self::Pack(args) => pack::run(args),
             Self::Collect(args) => collect::run(args),
             Self::Judge(args) => judge::run(args),
+            Self::Discuss(args) => discuss::run(args),
             Self::Checklist(args) => checklist::run(args),
             Self::Unblind(args) => unblind::run(args),
             Self::Report(args) => report::run(args),

@@ -1,13 +1,14 @@
 //! Writing files so that a crash leaves the old one or the new one, never half of either.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 /// Puts `bytes` at `path`, keeping its permissions and any link that leads to it.
+/// It refuses to replace a session's file or a packet.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         if path.metadata().is_ok_and(|old| !old.is_file()) {
@@ -15,6 +16,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
             return Ok(fs::write(path, bytes)?);
         }
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        check_replaceable(&path)?;
         let mut file = beside(&path)?;
         if let Ok(old) = path.metadata() {
             // A rename would replace even a file that the user may not write to.
@@ -27,6 +29,30 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         sync_folder(folder_of(&path))
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A session's files and packets hold work that exists nowhere else, and so may their journals.
+pub fn check_replaceable(path: &Path) -> Result<()> {
+    let database =
+        path.to_str().and_then(|path| path.strip_suffix("-journal")).map_or(path, Path::new);
+    let is_ours = application_id(database).is_some_and(|id| id.to_be_bytes().starts_with(b"bp"));
+    ensure!(
+        !is_ours,
+        "it is a session's own file or a packet, which is never overwritten; choose another path"
+    );
+    Ok(())
+}
+
+/// The number in an SQLite file's header that says which program it belongs to.
+pub fn application_id(path: &Path) -> Option<i32> {
+    // Opening a pipe would wait for its writer.
+    if !path.is_file() {
+        return None;
+    }
+    let mut header = [0; 72];
+    File::open(path).ok()?.read_exact(&mut header).ok()?;
+    let id = header.last_chunk().copied().map(i32::from_be_bytes)?;
+    header.starts_with(b"SQLite format 3\0").then_some(id)
 }
 
 /// A hidden file in the folder of `path`, which is made if need be.
@@ -65,19 +91,34 @@ pub fn free_path(folder: &Path, name: &str) -> PathBuf {
 
 /// An untrusted name as a path that stays below the folder it is joined to, on any system.
 pub fn contained(name: &str) -> PathBuf {
-    let is_plain = |c: char| c.is_alphanumeric() || " ._-+,=@()[]".contains(c);
     let parts = name.split(['/', '\\']).filter(|part| !part.is_empty());
-    let safe = parts.map(|part| match part.trim_matches(['.', ' ']) {
-        "" => "_".to_owned(),
-        // Tools obey what they find in these.
-        "git" if part.starts_with('.') => "_git".to_owned(),
-        _ => part[..part.floor_char_boundary(200)].replace(|c| !is_plain(c), "_"),
-    });
+    let safe = parts.map(safe_name);
     let path: PathBuf = safe.collect();
     if path.as_os_str().is_empty() {
         return "_".into();
     }
     path
+}
+
+fn safe_name(name: &str) -> String {
+    match name.trim_matches(['.', ' ']) {
+        "" => return "_".to_owned(),
+        // Tools obey what they find in `.git`.
+        "git" if name.starts_with('.') => return "_git".to_owned(),
+        _ => {}
+    }
+    let is_plain = |c: char| c.is_alphanumeric() || " ._-+,=@()[]".contains(c);
+    let plain = name[..name.floor_char_boundary(200)].replace(|c| !is_plain(c), "_");
+    if is_windows_device(&plain) { format!("_{plain}") } else { plain }
+}
+
+/// Windows takes these names for devices, in any folder and with any extension.
+fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    let is_port =
+        port.is_some_and(|number| number.chars().count() == 1 && number.contains(char::is_numeric));
+    is_port || ["CON", "PRN", "AUX", "NUL"].contains(&stem.as_str())
 }
 
 #[cfg(test)]
@@ -90,6 +131,13 @@ mod tests {
         assert_eq!(contained("/root/C:\\x\n.rs"), Path::new("root/C_/x_.rs"));
         assert_eq!(contained("src/.env.local"), Path::new("src/.env.local"));
         assert_eq!(contained("/"), Path::new("_"));
+    }
+
+    #[test]
+    fn a_name_that_windows_takes_for_a_device_is_changed() {
+        assert_eq!(contained("CON/aux.c"), Path::new("_CON/_aux.c"));
+        assert_eq!(contained("com1.tar.gz"), Path::new("_com1.tar.gz"));
+        assert_eq!(contained("console/com10.rs"), Path::new("console/com10.rs"));
     }
 
     #[cfg(unix)]

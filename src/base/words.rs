@@ -53,10 +53,29 @@ pub fn clip(text: &str, most: usize) -> String {
 /// One argument of a suggested command, quoted so that it can be pasted into a shell.
 pub fn shell_word(word: impl Display) -> String {
     let word = word.to_string();
+    if cfg!(windows) {
+        return windows_word(&word);
+    }
     match shlex::try_quote(&word) {
         Ok(quoted) => quoted.into_owned(),
         Err(_) => format!("{word:?}"),
     }
+}
+
+/// Double quotes serve both cmd and PowerShell, and a backslash escapes nothing in either.
+fn windows_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || r"\/:._-".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    if word.contains(['$', '`', '%', '"', '“', '”', '„']) {
+        // These would act inside double quotes. Only PowerShell has quotes in which nothing does.
+        let times = |c| if "'‘’‚‛".contains(c) { 2 } else { 1 };
+        let doubled: String = word.chars().flat_map(|c| std::iter::repeat_n(c, times(c))).collect();
+        return format!("'{doubled}'");
+    }
+    // A program would take a backslash before the closing quote as escaping it.
+    format!("\"{}\"", word.trim_end_matches('\\'))
 }
 
 #[cfg(test)]
@@ -73,6 +92,14 @@ mod tests {
         assert_eq!(list_first(2, 1..=2), "1 and 2");
         assert_eq!(clip("één\n twee", 8), "één twee");
         assert_eq!(clip("één twee", 5), "één…");
+    }
+
+    #[test]
+    fn a_suggested_argument_on_windows_keeps_its_backslashes() {
+        assert_eq!(windows_word(r"Z:\work\s"), r"Z:\work\s");
+        assert_eq!(windows_word(r"Z:\my work\"), r#""Z:\my work""#);
+        assert_eq!(windows_word("O’Brien"), "\"O’Brien\"");
+        assert_eq!(windows_word("$(it's)"), "'$(it''s)'");
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! A cited flaw, and when two of them count once.
 
 use serde::{Deserialize, Serialize};
+use unicode_width::UnicodeWidthChar;
 
 use super::pair::is_visible;
 use super::{Against, Quote, Side};
@@ -22,6 +23,11 @@ impl Flaw {
             Side::BOTH.into_iter().any(shared)
                 && (self.quote.same_place(&other.quote) || self.note.says_the_same(&other.note))
         })
+    }
+
+    /// Whether they differ at most in being marked serious.
+    pub fn is_same_but_for_weight(&self, other: &Self) -> bool {
+        (self.against, &self.quote, &self.note) == (other.against, &other.quote, &other.note)
     }
 
     /// How many of `flaws` count toward a verdict.
@@ -55,10 +61,22 @@ impl Note {
     const MIN_CHARACTERS: usize = 8;
 
     pub fn new(text: &str) -> Result<Self, NoteTooShort> {
-        match text.chars().filter(|&c| is_visible(c) && !c.is_control()).count() {
-            length if length < Self::MIN_CHARACTERS => Err(NoteTooShort(length)),
-            _ => Ok(Self(text.trim().to_owned())),
+        // One Chinese, Japanese or Korean character says about as much as two letters.
+        let weight = |character: char| if character.width() == Some(2) { 2 } else { 1 };
+        let length = Self::characters(text).map(weight).sum();
+        if length < Self::MIN_CHARACTERS {
+            return Err(NoteTooShort(length));
         }
+        Ok(Self(text.trim().to_owned()))
+    }
+
+    fn characters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|&c| is_visible(c) && !c.is_control())
+    }
+
+    /// Whether the first release, which counts every character as one, accepts it.
+    pub(super) fn fits_format_1(&self) -> bool {
+        Self::characters(&self.0).count() >= Self::MIN_CHARACTERS
     }
 
     pub fn as_str(&self) -> &str {
@@ -94,7 +112,9 @@ mod tests {
     }
 
     #[test]
-    fn a_note_needs_eight_characters_besides_spaces() {
+    fn a_note_needs_eight_characters_besides_spaces_and_a_wide_one_counts_as_two() {
+        assert_eq!(Note::new("答案错"), Err(NoteTooShort(6)));
+        assert!(!Note::new("答案错误").unwrap().fits_format_1());
         assert_eq!(Note::new("a b c d e f g"), Err(NoteTooShort(7)));
         assert_eq!(Note::new(&"\u{200b}\0".repeat(9)), Err(NoteTooShort(0)));
         assert_eq!(Note::new(" 세율이 틀렸습니다 ").unwrap().as_str(), "세율이 틀렸습니다");

@@ -68,19 +68,45 @@ impl Location {
         shell_word(short.unwrap_or(&self.0).display())
     }
 
+    pub fn is_packet(&self) -> bool {
+        !self.0.is_dir()
+    }
+
     /// The blind half alone, which is all that a packet has.
     pub fn store(&self) -> Result<Store> {
-        if self.0.is_dir() { Store::open(&self.0.join(REVIEW_FILE)) } else { Store::open(&self.0) }
+        if self.is_packet() { Store::open(&self.0) } else { Store::open(&self.0.join(REVIEW_FILE)) }
     }
 
     /// The blind half of a session, where a packet will not do.
     pub fn session_store(&self) -> Result<Store> {
         let store = self.store()?;
         ensure!(
-            self.0.is_dir(),
+            !self.is_packet(),
             "{} is a packet, and this needs the session that it came from",
             self.0.display()
         );
         Ok(store)
     }
+}
+
+/// The file at a path or, for a folder, the packets directly in it, whatever they are called.
+pub fn packets_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut packets = Vec::new();
+    for entry in fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))? {
+        let entry = entry?;
+        let (name, file) = (entry.file_name(), entry.path());
+        // macOS leaves a hidden `._` file beside each one that it copies to a foreign disk.
+        let is_other = name == REVIEW_FILE || name.as_encoded_bytes().starts_with(b".");
+        // A packet that is damaged must be refused aloud, so the name is enough.
+        let is_named = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("blindpair"));
+        if !is_other && (is_named || Store::is_at(&file)) {
+            packets.push(file);
+        }
+    }
+    ensure!(!packets.is_empty(), "{} is a folder with no packet in it", path.display());
+    packets.sort();
+    Ok(packets)
 }

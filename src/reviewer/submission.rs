@@ -9,8 +9,8 @@ use serde_json::{Map, Value};
 use strum::VariantNames;
 
 use super::{
-    Against, BySide, Decision, Flaw, Guess, Mark, Note, Pair, Pass, Phase, Quote, Remarks,
-    ReviewerName, Side, Skip, Standing, Store, Verdict, Within,
+    Against, BySide, Choice, Decision, Flaw, Guess, Mark, MinFlaws, Note, Pair, Pass, Quote,
+    Remarks, ReviewerName, Side, Skip, Standing, Store, Verdict, Within,
 };
 use crate::base::input::json::Located;
 use crate::base::input::{cell_text, fold, parse_flag};
@@ -31,8 +31,8 @@ pub fn submit(
         let mut refusals = Vec::new();
         for Located { line, value } in lines {
             match read(store, reviewer, value) {
-                Ok((pair, decision, guess)) => {
-                    standings.push(store.record(reviewer, &pair, decision, guess)?);
+                Ok(Submitted { pair, pass, decision, guess }) => {
+                    standings.push(store.record(reviewer, &pair, pass, decision, guess)?);
                 }
                 Err(error) => refusals.push(format!("line {line}: {error:#}")),
             }
@@ -47,45 +47,96 @@ pub fn submit(
     })
 }
 
-fn read(
-    store: &Store,
-    reviewer: &ReviewerName,
-    line: Value,
-) -> Result<(Pair, Decision, Option<Guess>)> {
+struct Submitted {
+    pair: Pair,
+    pass: Pass,
+    decision: Decision,
+    guess: Option<Guess>,
+}
+
+fn read(store: &Store, reviewer: &ReviewerName, line: Value) -> Result<Submitted> {
     let mut fields = Fields::new(line)?;
     let id = fields.take("pair").as_ref().and_then(cell_text);
     let pair = store.pair(reviewer, &id.context("`pair` is missing")?.to_lowercase().parse()?)?;
+    let is_split = !store.others(reviewer, &pair)?.is_empty();
+    let mut pass = if is_split { Pass::Discussion } else { Pass::Verdicts };
     let mut guess = None;
-    let decision = if let Some(reason) = fields.text("skip")? {
-        ensure!(fields.take("choice").is_none(), "give `choice` or `skip`, not both");
+    let decision = if fields.flag("stand")? == Some(true) {
+        ensure!(is_split, "`stand` is for a split that `blindpair discuss` has reopened");
+        ensure!(!fields.has("choice"), "give `choice` or `stand`, not both");
+        Decision::Verdict(read_stand(store, reviewer, &pair, &mut fields)?)
+    } else if let Some(reason) = fields.text("skip")? {
+        ensure!(!fields.has("choice"), "give `choice` or `skip`, not both");
+        ensure!(!is_split, "a split cannot be skipped; give a verdict, or `\"stand\": true`");
         let skip = Skip::new(&reason).context("a skip needs a reason")?;
         Decision::Skip(skip.with_leak(fields.flag("leak")?.unwrap_or(false)))
     } else if fields.has("marks") {
-        ensure!(
-            store.phase()? != Phase::Verdicts,
-            "marks belong to the checklist pass, which `blindpair checklist` opens"
-        );
-        let stored = store.current(reviewer, &pair.id, Pass::Checklist)?;
-        let mut marks = stored.map(|old| old.decision.marks().to_vec()).unwrap_or_default();
-        for mark in fields.each("marks", read_mark)? {
-            mark.put_in(&mut marks);
-        }
-        Decision::Marks(marks)
+        pass = Pass::Checklist;
+        Decision::Marks(read_marks(store, reviewer, &pair, &mut fields)?)
     } else {
-        let choice = fields.word("choice")?.context("give `choice`, or `skip` with a reason")?;
-        let flaws = fields.each("flaws", |flaw| read_flaw(&pair, flaw))?;
-        let unacceptable: Vec<Side> = fields.each("unacceptable", |side| word(&side))?;
-        let remarks = Remarks {
-            comment: fields.text("comment")?.unwrap_or_default(),
-            unacceptable: BySide::from_fn(|side| unacceptable.contains(&side)),
-            leak: fields.flag("leak")?.unwrap_or(false),
-        };
+        let other = if is_split { "`\"stand\": true`" } else { "`skip` with a reason" };
+        let choice =
+            fields.word("choice")?.with_context(|| format!("give `choice`, or {other}"))?;
         guess = fields.word("guess")?;
-        Decision::Verdict(Verdict::new(choice, flaws, remarks, store.setup().min_flaws)?)
+        Decision::Verdict(read_verdict(choice, store.setup().min_flaws, &pair, &mut fields)?)
     };
     fields.finish()?;
     decision.check(&pair)?;
-    Ok((pair, decision, guess))
+    Ok(Submitted { pair, pass, decision, guess })
+}
+
+fn read_verdict(
+    choice: Choice,
+    minimum: MinFlaws,
+    pair: &Pair,
+    fields: &mut Fields,
+) -> Result<Verdict> {
+    let flaws = fields.each("flaws", |flaw| read_flaw(pair, flaw))?;
+    let unacceptable: Vec<Side> = fields.each("unacceptable", |side| word(&side))?;
+    let remarks = Remarks {
+        comment: fields.text("comment")?.unwrap_or_default(),
+        unacceptable: BySide::from_fn(|side| unacceptable.contains(&side)),
+        leak: fields.flag("leak")?.unwrap_or(false),
+    };
+    Ok(Verdict::new(choice, flaws, remarks, minimum)?)
+}
+
+/// The reviewer's frozen verdict again, with any remarks that the line adds.
+fn read_stand(
+    store: &Store,
+    reviewer: &ReviewerName,
+    pair: &Pair,
+    fields: &mut Fields,
+) -> Result<Verdict> {
+    let frozen = store.current(reviewer, &pair.id, Pass::Verdicts)?;
+    let frozen = frozen.as_ref().and_then(|frozen| frozen.decision.verdict());
+    let (choice, flaws, remarks) =
+        frozen.context("there is no verdict to stand by")?.clone().into_parts();
+    let added = Remarks {
+        comment: fields.text("comment")?.unwrap_or_default(),
+        leak: fields.flag("leak")?.unwrap_or(false),
+        ..Remarks::default()
+    };
+    Ok(Verdict::new(choice, flaws, remarks.merge(added), store.setup().min_flaws)?)
+}
+
+/// The marks that are stored, with the line's put in among them.
+fn read_marks(
+    store: &Store,
+    reviewer: &ReviewerName,
+    pair: &Pair,
+    fields: &mut Fields,
+) -> Result<Vec<Mark>> {
+    ensure!(
+        store.has_checklist()?,
+        "marks belong to the checklist pass, which `blindpair checklist` opens"
+    );
+    let stored = store.current(reviewer, &pair.id, Pass::Checklist)?;
+    let mut marks = stored.map(|old| old.decision.marks().to_vec()).unwrap_or_default();
+    for mark in fields.each("marks", read_mark)? {
+        mark.put_in(&mut marks);
+    }
+    Ok(marks)
 }
 
 fn read_flaw(pair: &Pair, flaw: Value) -> Result<Flaw> {

@@ -3,11 +3,12 @@
 use std::str::FromStr;
 
 use anyhow::ensure;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 
 use super::pair::is_visible;
-use super::{BySide, Flaw, Pair, Pass, Side};
+use super::{BySide, Flaw, Pair, Pass, Side, State};
 use crate::base::words::count;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,10 +19,27 @@ pub enum Decision {
 }
 
 impl Decision {
-    pub fn pass(&self) -> Pass {
+    pub fn belongs_in(&self, pass: Pass) -> bool {
         match self {
-            Self::Verdict(_) | Self::Skip(_) => Pass::Verdicts,
-            Self::Marks(_) => Pass::Checklist,
+            Self::Verdict(_) => pass != Pass::Checklist,
+            Self::Skip(_) => pass == Pass::Verdicts,
+            Self::Marks(_) => pass == Pass::Checklist,
+        }
+    }
+
+    /// Where it leaves its pair.
+    pub fn state(&self, pair: &Pair) -> State {
+        match self {
+            Self::Skip(_) => State::Skipped,
+            Self::Marks(marks) if marks.len() < pair.assertions.len() * 2 => State::Remaining,
+            Self::Verdict(_) | Self::Marks(_) => State::Done,
+        }
+    }
+
+    pub fn skip(&self) -> Option<&Skip> {
+        match self {
+            Self::Skip(skip) => Some(skip),
+            Self::Verdict(_) | Self::Marks(_) => None,
         }
     }
 
@@ -43,12 +61,31 @@ impl Decision {
         }
     }
 
+    /// Of a skip's remarks, only the mark for a leak is kept.
+    pub fn remarks(&self) -> Remarks {
+        match self {
+            Self::Verdict(verdict) => verdict.remarks.clone(),
+            Self::Skip(skip) => Remarks { leak: skip.leak, ..Remarks::default() },
+            Self::Marks(_) => Remarks::default(),
+        }
+    }
+
     /// Whether the reviewer marked the pair as giving its arm away.
     pub fn leak(&self) -> bool {
-        match self {
-            Self::Verdict(verdict) => verdict.remarks.leak,
-            Self::Skip(skip) => skip.leak(),
-            Self::Marks(_) => false,
+        self.remarks().leak
+    }
+
+    /// Whether it has the choice and all the words of another decision.
+    pub fn includes(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Verdict(ours), Self::Verdict(theirs)) => {
+                let has = |flaw| ours.flaws.iter().any(|our| our.is_same_but_for_weight(flaw));
+                ours.choice == theirs.choice
+                    && theirs.flaws.iter().all(has)
+                    && ours.remarks.comment.contains(&theirs.remarks.comment)
+            }
+            (Self::Skip(ours), Self::Skip(theirs)) => ours.reason().contains(theirs.reason()),
+            _ => self == other,
         }
     }
 
@@ -135,6 +172,13 @@ pub enum Guess {
     Unsure,
 }
 
+impl Guess {
+    /// A reviewer who guessed both ways, in two copies of their work, does not know.
+    pub fn merge(self, other: Self) -> Self {
+        if self == other { self } else { Self::Unsure }
+    }
+}
+
 /// A choice and the flaws behind it. [`Verdict::new`] is the only way to make one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Verdict {
@@ -151,6 +195,23 @@ pub struct Remarks {
     /// The reviewer's mark that the pair gave its arm away.
     #[serde(default)]
     pub leak: bool,
+}
+
+impl Remarks {
+    pub fn merge(self, other: Self) -> Self {
+        Self {
+            unacceptable: BySide::from_fn(|side| {
+                self.unacceptable[side] || other.unacceptable[side]
+            }),
+            leak: self.leak || other.leak,
+            comment: Self::join_texts(&[self.comment, other.comment]),
+        }
+    }
+
+    /// Each text that is not blank, once and on a line of its own.
+    pub(super) fn join_texts(texts: &[String]) -> String {
+        texts.iter().filter(|text| text.contains(is_visible)).unique().join("\n")
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

@@ -14,7 +14,7 @@ use crate::screen::SIZE;
 use crate::support::terminal::Terminal;
 use crate::support::{BINARY, Project, Ran, for_the_treatment};
 
-fn with_limit(project: &Project, limit: &str, line: &str) -> Ran {
+pub fn with_limit(project: &Project, limit: &str, line: &str) -> Ran {
     let script = format!("ulimit {limit}; exec \"$0\" {line}");
     Command::new("sh")
         .args(["-c", &script, BINARY])

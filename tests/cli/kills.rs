@@ -18,20 +18,20 @@ use crate::support::{Project, for_the_treatment, study};
 
 const PAIRS: usize = 30;
 
-fn moments(count: usize, span: Duration) -> impl Iterator<Item = Duration> {
+pub fn moments(count: usize, span: Duration) -> impl Iterator<Item = Duration> {
     let mut draw = ChaCha8Rng::seed_from_u64(1);
     (0..count).map(move |_| span.mul_f64(draw.random_range(0.0..1.1)))
 }
 
 /// Also checks that the file is whole.
-fn count(project: &Project, file: &str, rows: &str) -> usize {
+pub fn count(project: &Project, file: &str, rows: &str) -> usize {
     let db = Connection::open(project.path(&format!("sessions/s/{file}"))).unwrap();
     assert_eq!(db.query_row("PRAGMA integrity_check", [], |row| row.get(0)), Ok("ok".to_owned()));
     db.query_row(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get(0)).unwrap()
 }
 
 /// `is_done` also checks that what it finds is whole.
-fn kill_often(project: &Project, kills: usize, line: &str, is_done: impl Fn() -> bool) {
+pub fn kill_often(project: &Project, kills: usize, line: &str, is_done: impl Fn() -> bool) {
     project.write("sessions/note", "");
     project.copy("sessions", "before");
     let started = Instant::now();

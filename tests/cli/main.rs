@@ -3,6 +3,7 @@
 
 mod assertions;
 mod blind;
+mod discussion;
 #[cfg(unix)]
 mod faults;
 mod feedback;
@@ -12,6 +13,8 @@ mod judges;
 mod kills;
 mod main_job;
 mod migration;
+#[cfg(unix)]
+mod migration_faults;
 mod organiser;
 mod packets;
 mod release;
@@ -23,6 +26,9 @@ mod several_sessions;
 mod shared_data;
 #[path = "../support/mod.rs"]
 mod support;
+mod team;
+#[cfg(unix)]
+mod team_faults;
 
 /// A path in the checkout.
 fn checkout(path: &str) -> std::path::PathBuf {

@@ -1,12 +1,13 @@
 //! Files of format 1 in this release: read as they are, and migrated only when they must be.
 
 use rusqlite::Connection;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::checkout;
+use crate::discussion::stand;
 use crate::support::{Project, verdict};
 
-fn format_1() -> Project {
+pub fn format_1() -> Project {
     let project = Project::new();
     project.copy(checkout("tests/fixtures/format-1"), "sessions");
     project
@@ -106,4 +107,95 @@ fn a_key_s_sentences_become_codes_and_the_report_stays_the_same() {
         texts(&project, key, "SELECT concat_ws(':', event, reviewer, remaining) FROM log"),
         ["new", "checklist", "unblind:0", "invite_tie_breaker:a as b", "invite:cy"]
     );
+}
+
+#[test]
+fn whoever_needs_the_newer_release_for_a_packet_is_named() {
+    let project = format_1();
+    let submit = |leak: bool| {
+        let line = json!({"pair": "vq73gh", "skip": "Not my field", "leak": leak});
+        project.write_lines("line.jsonl", &[line]);
+        project.run("submit sessions/second.blindpair line.jsonl").err
+    };
+    assert_eq!(submit(false), "");
+    assert!(submit(true).contains("Tell the organiser that they need blindpair 0.2"));
+
+    project.ok("collect mid-review sessions/second.blindpair");
+    let said = project.run("pack mid-review --out packets/").err;
+    assert!(said.contains("second needs blindpair 0.2") && !said.contains("first needs"), "{said}");
+}
+
+fn every_mark(pair: &Value) -> Value {
+    let assertions = pair["assertions"].as_array().unwrap().iter();
+    let marks = assertions.flat_map(|assertion| {
+        ["left", "right"]
+            .map(|side| json!({"assertion": assertion["id"], "side": side, "passed": true}))
+    });
+    json!({"pair": pair["pair"], "marks": marks.collect::<Vec<_>>()})
+}
+
+#[test]
+fn a_session_under_review_is_carried_on_to_its_report() {
+    let project = format_1();
+    project.ok("collect mid-review sessions/second.blindpair");
+    project.ok("invite mid-review third --replaces first");
+    project.review("mid-review", "third", |pair| verdict(pair, "tie"));
+    project.ok("discuss mid-review");
+    for reviewer in ["second", "third"] {
+        project.review("mid-review", reviewer, stand);
+    }
+    project.ok("checklist mid-review");
+    for reviewer in ["first", "second", "third"] {
+        project.review("mid-review", reviewer, every_mark);
+    }
+    project.ok("unblind mid-review");
+    assert_eq!(project.lines("export mid-review verdicts --format jsonl").len(), 6);
+    let drafted = project.ok("export mid-review uncounted");
+    assert!(drafted.contains("A drafted flaw") && drafted.contains("A half-typed no"), "{drafted}");
+}
+
+#[test]
+fn a_session_in_its_checklist_is_carried_on_to_its_report() {
+    let project = format_1();
+    let verdicts = project.ok("export unblinded verdicts");
+    // Unblinding changed nothing else in this file.
+    let db = Connection::open(project.path("sessions/unblinded/review.db")).unwrap();
+    db.execute_batch("UPDATE session SET phase = 'checklist'").unwrap();
+    project.refuses("report unblinded", "still blind");
+
+    project.ok("pack unblinded --for first --out packet");
+    project.review("packet", "first", every_mark);
+    assert_eq!(format_of(&project, "packet"), 1);
+    project.ok("collect unblinded packet");
+    project.review("unblinded", "second", every_mark);
+    project.ok("discuss unblinded");
+    project.ok("unblind unblinded");
+    assert_eq!(project.ok("export unblinded verdicts"), verdicts);
+    let failed = "SELECT marks FROM revision WHERE standing = 'current' AND marks LIKE '%false%'";
+    assert_eq!(texts(&project, "sessions/unblinded/review.db", failed), [""; 0]);
+}
+
+#[test]
+fn an_unblinded_session_keeps_its_judges_findings_and_assertions_through_the_migration() {
+    let project = format_1();
+    let db = Connection::open(project.path("sessions/unblinded/review.db")).unwrap();
+    db.execute_batch("UPDATE session SET phase = 'checklist'").unwrap();
+    project.ok("pack unblinded --for first --out packet");
+    db.execute_batch("UPDATE session SET phase = 'unblinded'").unwrap();
+    let read = || {
+        [
+            "report unblinded --format json",
+            "findings unblinded --json",
+            "assertions list unblinded --json",
+            "export unblinded flaws",
+        ]
+        .map(|line| project.ok(line))
+    };
+    let before = read();
+    // The one writes to the key, and the other to the blind half.
+    project.ok("discuss unblinded");
+    project.ok("collect unblinded packet");
+    assert_eq!(format_of(&project, "sessions/unblinded/key.db"), 2);
+    assert_eq!(format_of(&project, "sessions/unblinded/review.db"), 2);
+    assert_eq!(read(), before);
 }

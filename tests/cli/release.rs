@@ -4,13 +4,8 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::checkout;
+use crate::migration::format_1;
 use crate::support::{Project, for_the_treatment};
-
-fn format_1() -> Project {
-    let project = Project::new();
-    project.copy(checkout("tests/fixtures/format-1"), "sessions");
-    project
-}
 
 #[test]
 fn a_session_of_format_1_in_mid_review_opens_whole() {

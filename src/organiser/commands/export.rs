@@ -34,6 +34,8 @@ enum Subject {
     Flaws,
     /// A row a graded run, which passes if it passed every assertion
     Lift,
+    /// A row a flaw of the work that is in no figure: unconfirmed, late, diverged or superseded
+    Uncounted,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,6 +53,7 @@ pub fn run(args: Args) -> Result<()> {
         Subject::Verdicts => export::verdicts(&results),
         Subject::Flaws => export::flaws(&results),
         Subject::Lift => export::lift(&results),
+        Subject::Uncounted => export::uncounted(&results),
     };
     if let Some(notice) = &results.index.study.notice {
         console::note(notice);

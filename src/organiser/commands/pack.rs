@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::base::disk;
 use crate::reviewer::commands::NamedSession;
-use crate::reviewer::{Phase, Reviewer, ReviewerName};
+use crate::reviewer::{Pass, Release, Reviewer, ReviewerName};
 use crate::terminal::console;
 
 #[derive(clap::Args)]
@@ -21,32 +22,30 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let location = args.session.find()?;
     let store = location.session_store()?;
-    let phase = store.phase()?;
-    ensure!(
-        phase != Phase::Unblinded,
-        "this session is unblinded, so there is nothing left to review"
-    );
-    let mut reviewers = store.reviewers()?;
-    if args.reviewer.is_some() {
-        let name = store.reviewer(args.reviewer.as_ref())?;
-        reviewers.retain(|reviewer| reviewer.name == name);
-    }
+    let pass = store
+        .open_pass()?
+        .context("this session is unblinded, so there is nothing left to review")?;
+    let reviewers = store.reviewers_to_pack(args.reviewer.as_ref(), pass)?;
     let out = args.out.unwrap_or_default();
     let is_folder =
         out.is_dir() || out.as_os_str().is_empty() || out.to_string_lossy().ends_with(['/', '\\']);
-    let is_file = !is_folder
-        && (args.reviewer.is_some() || reviewers.len() == 1 && out.extension().is_some());
-    let pass = if phase == Phase::Checklist { "-checklist" } else { "" };
-    let path_of = |reviewer: &Reviewer| match is_file {
-        true => out.clone(),
-        false => out.join(format!("{}-{}{pass}.blindpair", location.name(), reviewer.name)),
+    let is_one = args.reviewer.is_some() || (reviewers.len() == 1 && out.extension().is_some());
+    let ending = if pass == Pass::Verdicts { String::new() } else { format!("-{pass}") };
+    let path_of = |reviewer: &Reviewer| {
+        if is_one && !is_folder {
+            return out.clone();
+        }
+        out.join(format!("{}-{}{ending}.blindpair", location.name(), reviewer.name))
     };
     let paths: Vec<_> = reviewers.iter().map(path_of).collect();
     paths.iter().try_for_each(|path| check_free(path))?;
     for (reviewer, path) in reviewers.iter().zip(&paths) {
-        console::while_busy("Packing", || store.pack(reviewer, path))
+        let release = console::while_busy("Packing", || store.pack(reviewer, path))
             .with_context(|| format!("cannot write {}", path.display()))?;
         console::print(path.display())?;
+        if release > Release::First {
+            console::note(format_args!("  {} needs {release} or later to open it.", reviewer.name));
+        }
     }
     console::note(format_args!(
         "Each reviewer runs `blindpair review FILE` and sends the file back.\nThen: blindpair \
@@ -63,5 +62,5 @@ fn check_free(path: &Path) -> Result<()> {
          collect it and move it away, or choose another --out",
         path.display()
     );
-    Ok(())
+    disk::check_replaceable(path).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,10 +1,12 @@
 use anyhow::Result;
 use itertools::Itertools;
-use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
+use super::outlook::outlook;
 use crate::base::words::{count, shell_word};
+use crate::organiser::session::{Share, Status};
 use crate::reviewer::commands::AnySession;
-use crate::reviewer::{Phase, Progress, Reviewer, Role};
+use crate::reviewer::{Location, Phase, Progress, Role};
 use crate::terminal::console;
 
 #[derive(clap::Args)]
@@ -16,65 +18,48 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Status {
-    pairs: usize,
-    unblinded: bool,
-    phase: Phase,
-    reviewers: Vec<Share>,
-}
-
-#[derive(Serialize)]
-struct Share {
-    #[serde(flatten)]
-    reviewer: Reviewer,
-    #[serde(flatten)]
-    progress: Progress,
-}
-
 pub fn run(args: Args) -> Result<()> {
     let location = args.session.find()?;
-    let store = location.store()?;
-    let phase = store.phase()?;
-    let share = |reviewer: Reviewer| {
-        let progress = store.progress(&reviewer.name, phase.shown_pass())?;
-        anyhow::Ok(Share { reviewer, progress })
-    };
-    let status = Status {
-        pairs: store.pair_count()?,
-        unblinded: phase == Phase::Unblinded,
-        phase,
-        reviewers: store.reviewers()?.into_iter().map(share).try_collect()?,
-    };
+    let status = Status::read(&location.store()?)?;
     if args.json {
         return console::json(&status);
     }
-    let session = location.argument();
-    let behind = status.reviewers.iter().find(|share| share.progress.remaining > 0);
-    let (stage, next) = match (phase, behind) {
-        (Phase::Unblinded, _) => ("unblinded", format!("blindpair report {session}")),
-        (_, Some(share)) => (
-            "blind",
-            format!("blindpair review {session} --as {}", shell_word(&share.reviewer.name)),
-        ),
-        (_, None) if store.setup().packet_for.is_some() => {
-            ("blind", "send this file back to the organiser".to_owned())
-        }
-        (_, None) => ("blind", format!("blindpair unblind {session}")),
+    let stage = if status.unblinded { "unblinded" } else { "blind" };
+    let pass = match status.phase {
+        Phase::Discussion => ", in the discussion",
+        Phase::Checklist => ", in the checklist pass",
+        Phase::Verdicts | Phase::Unblinded => "",
     };
-    let pass = if phase == Phase::Checklist { ", in the checklist pass" } else { "" };
-    let width =
-        status.reviewers.iter().map(|share| share.reviewer.name.to_string().chars().count()).max();
-    let lines = status.reviewers.iter().map(|Share { reviewer, progress }| {
-        let Progress { done, skipped, remaining } = progress;
-        let role = if reviewer.role == Role::TieBreaker { " (tie-breaker)" } else { "" };
-        let (name, width) = (reviewer.name.to_string(), width.unwrap_or(0));
-        format!("  {name:<width$}  {done} done, {skipped} skipped, {remaining} remaining{role}")
-    });
-    let pairs = count(status.pairs, "pair");
     console::print(format_args!(
-        "{}: {pairs}, {stage}{pass}\n{}\nNext: {next}",
+        "{}: {}, {stage}{pass}\n{}\n{}Next: {}",
         location.name(),
-        lines.format("\n")
+        count(status.pairs, "pair"),
+        shares(&status.reviewers),
+        outlook(&status, &location),
+        next_step(&status, &location)
     ))
+}
+
+fn shares(shares: &[Share]) -> String {
+    let width = |share: &Share| share.reviewer.name.to_string().width();
+    let widest = shares.iter().map(width).max().unwrap_or(0);
+    let line = |share: &Share| {
+        let Progress { done, skipped, remaining } = share.progress;
+        let (name, padding) = (&share.reviewer.name, " ".repeat(widest - width(share)));
+        let role = if share.reviewer.role == Role::TieBreaker { " (tie-breaker)" } else { "" };
+        format!("  {name}{padding}  {done} done, {skipped} skipped, {remaining} remaining{role}")
+    };
+    shares.iter().map(line).join("\n")
+}
+
+fn next_step(status: &Status, location: &Location) -> String {
+    let session = location.argument();
+    match status.behind() {
+        Some(name) if status.phase != Phase::Unblinded => {
+            format!("blindpair review {session} --as {}", shell_word(name))
+        }
+        _ if location.is_packet() => "send this file back to the organiser".to_owned(),
+        _ if status.unblinded => format!("blindpair report {session}"),
+        _ => format!("blindpair unblind {session}"),
+    }
 }

@@ -1,9 +1,10 @@
 use anyhow::Result;
 
 use super::force::Force;
+use super::outlook::outlook;
 use crate::organiser::report::Report;
 use crate::organiser::results::Results;
-use crate::organiser::session::{Session, Unfinished};
+use crate::organiser::session::{Session, Status, Unfinished};
 use crate::organiser::stats::Threshold;
 use crate::reviewer::Location;
 use crate::reviewer::commands::NamedSession;
@@ -20,8 +21,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (results, result) = unblind(args.session.find()?, args.force.into())?;
     let session = results.location.argument();
+    let outlook = outlook(&Status::read(&results.store)?, &results.location);
     console::print(format_args!(
-        "{result}\n\nNext:\n  blindpair report {session}     the whole result\n  \
+        "{result}\n\n{outlook}Next:\n  blindpair report {session}     the whole result\n  \
          blindpair feedback {session}   what to fix in the skill\n  \
          blindpair findings {session}   turn the flaws into assertions"
     ))

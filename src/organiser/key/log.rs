@@ -5,16 +5,16 @@ use anyhow::Result;
 use super::Key;
 use crate::reviewer::ReviewerName;
 
+/// `remaining` is the number of reviews that a freeze left unmade.
 #[derive(Debug, Clone, Copy, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Event<'a> {
     Invite(&'a ReviewerName),
     InviteTieBreaker(&'a ReviewerName),
+    Withdraw(&'a ReviewerName),
     Checklist,
-    /// `remaining` is the number of reviews that were never made.
-    Unblind {
-        remaining: usize,
-    },
+    Discuss { remaining: usize },
+    Unblind { remaining: usize },
 }
 
 impl Key {
@@ -25,8 +25,10 @@ impl Key {
 
     pub fn log(&self, event: Event) -> Result<()> {
         let (reviewer, remaining) = match event {
-            Event::Invite(name) | Event::InviteTieBreaker(name) => (Some(name), None),
-            Event::Unblind { remaining } => (None, Some(remaining)),
+            Event::Invite(name) | Event::InviteTieBreaker(name) | Event::Withdraw(name) => {
+                (Some(name), None)
+            }
+            Event::Discuss { remaining } | Event::Unblind { remaining } => (None, Some(remaining)),
             Event::Checklist => (None, None),
         };
         let code: &str = event.into();

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::organiser::key::{PairRef, RunRef};
-use crate::organiser::results::{Flaw, Outcome, Results, Review, Verdict};
+use crate::organiser::results::{Flaw, Outcome, Results, Review, SetAside, SetAsideFlaw, Verdict};
 use crate::organiser::stats::Vote;
 use crate::organiser::study::Arm;
 
@@ -84,6 +84,29 @@ pub fn flaws(results: &Results) -> Rows {
     ];
     let rows = results.flaws.iter().sorted_by_key(|flaw| flaw.pair).flat_map(|flaw| {
         flaw.arms().map(move |arm| FlawRow { results, pair: results.pair_of(flaw), flaw, arm })
+    });
+    Rows::new(columns, rows)
+}
+
+/// A row for each flaw of the work that enters no figure, or one for a piece that has none.
+pub fn uncounted(results: &Results) -> Rows {
+    let columns: &[Column<(&SetAside, Option<&SetAsideFlaw>)>] = &[
+        ("case", |(work, _)| json!(work.case)),
+        ("pair", |(work, _)| json!(work.pair)),
+        ("reviewer", |(work, _)| json!(work.reviewer)),
+        ("standing", |(work, _)| json!(work.standing)),
+        ("pass", |(work, _)| json!(work.pass)),
+        ("winner", |(work, _)| json!(work.winner)),
+        ("comment", |(work, _)| json!(work.comment)),
+        ("arm", |(_, flaw)| json!(flaw.map(|flaw| &flaw.arm))),
+        ("path", |(_, flaw)| json!(flaw.map(|flaw| &flaw.path))),
+        ("quote", |(_, flaw)| json!(flaw.map(|flaw| &flaw.quote))),
+        ("note", |(_, flaw)| json!(flaw.map(|flaw| &flaw.note))),
+        ("serious", |(_, flaw)| json!(flaw.map(|flaw| flaw.serious))),
+    ];
+    let rows = results.uncounted().flat_map(|work| {
+        let flaws = work.flaws.iter().map(Some).pad_using(1, |_| None);
+        flaws.map(move |flaw| (work, flaw))
     });
     Rows::new(columns, rows)
 }

@@ -84,6 +84,8 @@ struct LeftOut {
     flaws_at_cuts: usize,
     reviews_not_made: usize,
     set_aside: Vec<SetAside>,
+    unconfirmed: Vec<SetAside>,
+    superseded: Vec<SetAside>,
 }
 
 #[derive(Debug, Serialize)]
@@ -166,6 +168,8 @@ impl LeftOut {
             flaws_at_cuts: results.flaws.iter().filter(|flaw| flaw.touches_cut).count(),
             reviews_not_made: results.unreviewed,
             set_aside: results.set_aside.clone(),
+            unconfirmed: results.unconfirmed.clone(),
+            superseded: results.superseded.clone(),
         }
     }
 }

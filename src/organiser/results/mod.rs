@@ -1,21 +1,23 @@
 //! The two halves of an unblinded session, joined: sides become arms.
 
 mod originals;
+mod set_aside;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+pub use set_aside::{SetAside, SetAsideFlaw};
 
 use crate::organiser::key::{Changes, Checklist, Index, Key, PairRef, RunRef};
 use crate::organiser::session::Session;
 use crate::organiser::stats::{self, Judgement, Vote};
 use crate::organiser::study::{Arm, ByArm, PairNumber, RunNumber};
 use crate::reviewer::{
-    self, Bundle, Decision, Guess, Location, Phase, Reviewer, Revision, Role, Side, Skip, Standing,
-    Store,
+    self, Bundle, Decision, Guess, Location, Pass, Phase, Reviewer, Revision, Role, Side, Skip,
+    Store, WhyUncounted,
 };
 
 pub struct Results {
@@ -26,12 +28,20 @@ pub struct Results {
     pub reviewers: Vec<Reviewer>,
     /// For each pair of the index, the decisions that count.
     reviews: Vec<Vec<Review>>,
-    /// The flaws of every verdict that counts, in the order of their ids.
+    /// For each split that was reopened and answered, the last word of each who answered.
+    answers: HashMap<PairNumber, Vec<Review>>,
+    discussed_unblinded: HashSet<reviewer::PairId>,
+    marked_as_leak: HashSet<PairNumber>,
+    /// The flaws of every verdict that counts and those that a discussion added, in the order of their ids.
     pub flaws: Vec<Flaw>,
     pub marks: Vec<Mark>,
     pub checklist: Option<Checklist>,
     /// Late and diverged decisions, which enter no figure.
     pub set_aside: Vec<SetAside>,
+    /// Drafts, which enter none either.
+    pub unconfirmed: Vec<SetAside>,
+    /// Earlier decisions that say something which the one that counts does not.
+    pub superseded: Vec<SetAside>,
     /// Reviews that were assigned and never made.
     pub unreviewed: usize,
     changes: HashMap<Bundle, Vec<Changes>>,
@@ -57,7 +67,7 @@ pub struct Verdict {
     pub guess: Option<Vote<Arm>>,
     pub comment: String,
     pub unacceptable: ByArm<bool>,
-    /// Indices into [`Results::flaws`].
+    /// Indices into [`Results::flaws`]. An answer in a discussion has only the flaws that it added.
     pub flaws: Range<usize>,
 }
 
@@ -79,6 +89,9 @@ pub struct Flaw {
     pub id: FlawId,
     pub pair: PairNumber,
     pub reviewer: usize,
+    /// Whether it was cited for the independent verdict or in the discussion.
+    #[expect(dead_code, reason = "nothing shows it yet")]
+    pub pass: Pass,
     pub against: ByArm<bool>,
     /// Whose output holds the quote. `None` is the task.
     pub within: Option<Arm>,
@@ -111,14 +124,6 @@ pub struct Mark {
     pub passed: Option<bool>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-pub struct SetAside {
-    pub reviewer: String,
-    pub case: String,
-    pub pair: reviewer::PairId,
-    pub standing: Standing,
-}
-
 impl Results {
     pub fn load(location: Location) -> Result<Self> {
         let store = location.session_store()?;
@@ -129,16 +134,21 @@ impl Results {
         );
         // The halves are separate files, so they are read side by side.
         let (session, revisions) =
-            rayon::join(|| Session::open(location), move || store.revisions());
+            rayon::join(|| Session::open(location), move || store.current_revisions());
         let Session { location, store, key, index } = session?;
         let pairs = index.pairs().len();
         let mut results = Self {
             reviewers: store.reviewers()?,
             reviews: vec![Vec::new(); pairs],
+            answers: HashMap::new(),
+            discussed_unblinded: store.discussed_unblinded()?,
+            marked_as_leak: HashSet::new(),
             flaws: Vec::new(),
             marks: Vec::new(),
             checklist: key.checklist()?,
             set_aside: Vec::new(),
+            unconfirmed: Vec::new(),
+            superseded: Vec::new(),
             unreviewed: 0,
             changes: key.changes()?,
             location,
@@ -165,14 +175,15 @@ impl Results {
             let reviewer = self.reviewers.iter().position(|one| one.name == revision.reviewer);
             let (reviewer, &pair) = reviewer.zip(numbers.get(&revision.pair)).context(ALTERED)?;
             let &left = lefts.get(&(reviewer, pair)).context(ALTERED)?;
-            match revision.standing {
-                Standing::Current => self.add(revision, pair, reviewer, left),
-                standing => self.set_aside.push(SetAside {
-                    reviewer: revision.reviewer.to_string(),
-                    case: self.index.pair(pair).case().id().to_owned(),
-                    pair: revision.pair,
-                    standing,
-                }),
+            self.add(revision, pair, reviewer, left);
+        }
+        for work in self.store.uncounted()? {
+            let &pair = numbers.get(&work.pair).context(ALTERED)?;
+            let work = SetAside::new(self, self.index.pair(pair), work);
+            match work.standing {
+                WhyUncounted::Late | WhyUncounted::Diverged => self.set_aside.push(work),
+                WhyUncounted::Unconfirmed => self.unconfirmed.push(work),
+                WhyUncounted::Superseded => self.superseded.push(work),
             }
         }
         self.unreviewed = lefts.len() - self.reviews.iter().map(Vec::len).sum::<usize>();
@@ -181,6 +192,11 @@ impl Results {
 
     fn add(&mut self, revision: Revision, pair: PairNumber, reviewer: usize, left: Arm) {
         let side_of = |arm| if arm == left { Side::Left } else { Side::Right };
+        let (pass, is_blind) =
+            (revision.pass, revision.pass != Pass::Discussion || self.is_discussion_blind(pair));
+        if is_blind && revision.decision.leak() {
+            self.marked_as_leak.insert(pair);
+        }
         let outcome = match revision.decision {
             Decision::Marks(marks) => {
                 let runs = self.index.pair(pair).runs;
@@ -198,12 +214,17 @@ impl Results {
                 let first = self.flaws.len();
                 for (position, flaw) in flaws.into_iter().enumerate() {
                     let within = flaw.quote.within().side().map(|side| left.on(side));
+                    let against = ByArm::from_fn(|arm| flaw.against.includes(side_of(arm)));
+                    if pass == Pass::Discussion && self.was_cited(pair, reviewer, against, &flaw) {
+                        continue;
+                    }
                     let changes = self.changes_to(self.index.pair(pair), within, flaw.quote.path());
                     self.flaws.push(Flaw {
                         id: FlawId(revision.number, position),
                         pair,
                         reviewer,
-                        against: ByArm::from_fn(|arm| flaw.against.includes(side_of(arm))),
+                        pass,
+                        against,
                         within,
                         touches_cut: changes.is_some_and(|it| it.cuts.touch(&flaw.quote.range())),
                         quote: flaw.quote,
@@ -224,7 +245,45 @@ impl Results {
                 })
             }
         };
-        self.reviews[pair.0].push(Review { reviewer, left, outcome });
+        let review = Review { reviewer, left, outcome };
+        match pass {
+            Pass::Discussion => self.answers.entry(pair).or_default().push(review),
+            Pass::Verdicts | Pass::Checklist => self.reviews[pair.0].push(review),
+        }
+    }
+
+    /// Whether a reviewer's independent verdict has this flaw already.
+    fn was_cited(
+        &self,
+        pair: PairNumber,
+        reviewer: usize,
+        against: ByArm<bool>,
+        flaw: &reviewer::Flaw,
+    ) -> bool {
+        let own = self.verdicts(pair).filter(|(review, _)| review.reviewer == reviewer);
+        let mut cited = own.flat_map(|(_, verdict)| &self.flaws[verdict.flaws.clone()]);
+        cited.any(|old| (old.against, &old.quote, &old.note) == (against, &flaw.quote, &flaw.note))
+    }
+
+    /// The answers to a split that was reopened: for one who stood, their verdict again.
+    pub fn discussion(&self, pair: PairNumber) -> &[Review] {
+        self.answers.get(&pair).map_or(&[], Vec::as_slice)
+    }
+
+    /// False only for a split that was reopened after unblinding.
+    pub fn is_discussion_blind(&self, pair: PairNumber) -> bool {
+        !self.discussed_unblinded.contains(&self.index.pair(pair).id)
+    }
+
+    /// Whether a reviewer said, while still blind, that the pair gave its arm away.
+    #[expect(dead_code, reason = "the report does not count these yet")]
+    pub fn is_marked_as_leak(&self, pair: PairNumber) -> bool {
+        self.marked_as_leak.contains(&pair)
+    }
+
+    /// All the work that enters no figure.
+    pub fn uncounted(&self) -> impl Iterator<Item = &SetAside> {
+        self.unconfirmed.iter().chain(&self.set_aside).chain(&self.superseded)
     }
 
     pub fn arms(&self) -> &ByArm<String> {
@@ -270,6 +329,7 @@ impl Results {
             let mut pair = stats::Pair {
                 case: keyed.case.0,
                 longer: Arm::BOTH.into_iter().find(|&arm| length(arm) > length(arm.other())),
+                discussion: self.discussion_votes(keyed.number),
                 ..stats::Pair::default()
             };
             for (review, verdict) in self.verdicts(keyed.number) {
@@ -286,6 +346,14 @@ impl Results {
             pair
         });
         stats::Sample(pairs.collect())
+    }
+
+    fn discussion_votes(&self, pair: PairNumber) -> stats::Discussion {
+        let vote = |answer: &Review| Some((answer.reviewer, answer.verdict()?.vote));
+        stats::Discussion {
+            votes: self.discussion(pair).iter().filter_map(vote).collect(),
+            after_unblinding: !self.is_discussion_blind(pair),
+        }
     }
 
     /// The source's own graders prefer the run with the higher pass rate, or else score.

@@ -21,7 +21,10 @@ impl Session {
     ) -> Result<Checklist> {
         self.store.atomically(|| {
             match self.store.phase()? {
-                Phase::Verdicts => self.check_finished(unfinished)?,
+                Phase::Discussion if self.store.has_checklist()? => {
+                    bail!("the checklist pass has been held, and the discussion froze it")
+                }
+                Phase::Verdicts | Phase::Discussion => self.check_finished(unfinished)?,
                 Phase::Checklist => bail!("the checklist pass is open already"),
                 Phase::Unblinded => bail!("the session is unblinded, so no pass can be blind now"),
             };

@@ -4,15 +4,17 @@ mod checklist;
 mod create;
 pub mod demo;
 mod invite;
+mod status;
 
 use anyhow::{Result, ensure};
 pub use create::{
     Plan, Preview, SessionName, Summary, create, folder_for, preview, read_attachments,
 };
+pub use status::{Share, Status};
 
 use crate::base::words::{count, list};
 use crate::organiser::key::{Event, Index, Key};
-use crate::reviewer::{Location, Phase, Store};
+use crate::reviewer::{Location, Pass, Phase, Store};
 
 const KEY_FILE: &str = "key.db";
 
@@ -50,17 +52,29 @@ impl Session {
         })
     }
 
+    /// Freezes the open pass and reopens the splits. Asking again while that is open changes nothing.
+    pub fn discuss(&self, unfinished: Unfinished) -> Result<()> {
+        self.store.atomically(|| {
+            if self.store.open_pass()? == Some(Pass::Discussion) {
+                return Ok(());
+            }
+            let remaining = match self.store.phase()? {
+                Phase::Verdicts | Phase::Checklist => self.check_finished(unfinished)?,
+                Phase::Discussion | Phase::Unblinded => 0,
+            };
+            self.key.log(Event::Discuss { remaining })?;
+            self.store.open_discussion()
+        })
+    }
+
     /// How many reviews remain in the open pass.
     fn check_finished(&self, unfinished: Unfinished) -> Result<usize> {
-        let pass = self.store.phase()?.shown_pass();
-        let (mut total, mut behind) = (0, Vec::new());
-        for reviewer in self.store.reviewers()? {
-            let remaining = self.store.progress(&reviewer.name, pass)?.remaining;
-            total += remaining;
-            if remaining > 0 {
-                behind.push(format!("{} has {} left", reviewer.name, count(remaining, "pair")));
-            }
-        }
+        let pass = self.store.shown_pass()?;
+        let behind = self.store.unfinished(pass)?;
+        let total = behind.iter().map(|(_, remaining)| remaining).sum();
+        let behind = behind
+            .iter()
+            .map(|(name, remaining)| format!("{name} has {} left", count(*remaining, "pair")));
         ensure!(
             total == 0 || unfinished == Unfinished::Freeze,
             "reviews remain: {}. This freezes the {pass} for good; to go on anyway, add --force",

@@ -23,6 +23,6 @@ pub use gate::{Gate, Threshold};
 pub use item::{Answer, Item, Vote};
 pub use judge::{Comparison, Confusion, Matching};
 pub use lean::Lean;
-pub use pairs::{Judgement, LengthEffect, Pair, Position, Review, Sample};
+pub use pairs::{Discussion, Judgement, LengthEffect, Pair, Position, Review, Sample};
 pub use rate::{Interval, Rate, Scores};
 pub use settling::Settlement;

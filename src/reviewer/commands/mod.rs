@@ -4,5 +4,6 @@ pub mod pairs;
 pub mod review;
 mod session_argument;
 pub mod submit;
+mod upgrade;
 
 pub use session_argument::{AnySession, NamedSession, newest_session};

@@ -6,7 +6,10 @@ use serde::Serialize;
 
 use super::NamedSession;
 use crate::base::document::Document;
-use crate::reviewer::{Fold, Pair, PairId, ReviewerName, State, Within};
+use crate::reviewer::{
+    Against, Choice, Flaw, Fold, History, OtherVerdict, Pair, PairId, Pass, ReviewerName, State,
+    Verdict, Within,
+};
 use crate::terminal::console;
 
 #[derive(clap::Args)]
@@ -30,6 +33,78 @@ struct Line<'a> {
     brief: &'a str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     assertions: Vec<Assertion<'a>>,
+    /// In a discussion, the reviewer's own frozen verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    own: Option<Judgement<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    others: Vec<Judgement<'a>>,
+    /// The reviewer's own verdicts that contradict each other.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    conflict: Vec<Judgement<'a>>,
+}
+
+#[derive(Serialize)]
+struct Judgement<'a> {
+    choice: Choice,
+    flaws: Vec<CitedFlaw<'a>>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    comment: &'a str,
+    /// Whether its notes were written with the sides the other way round.
+    #[serde(skip_serializing_if = "Not::not")]
+    mirrored: bool,
+}
+
+impl<'a> From<&'a Verdict> for Judgement<'a> {
+    fn from(verdict: &'a Verdict) -> Self {
+        Self {
+            choice: verdict.choice(),
+            flaws: verdict.flaws().iter().map(Into::into).collect(),
+            comment: &verdict.remarks().comment,
+            mirrored: false,
+        }
+    }
+}
+
+impl<'a> From<&'a OtherVerdict> for Judgement<'a> {
+    fn from(other: &'a OtherVerdict) -> Self {
+        Self {
+            choice: other.choice,
+            flaws: other.flaws.iter().map(Into::into).collect(),
+            comment: &other.comment,
+            mirrored: other.mirrored,
+        }
+    }
+}
+
+/// A flaw in the form that `submit` takes.
+#[derive(Serialize)]
+struct CitedFlaw<'a> {
+    side: Against,
+    #[serde(rename = "in")]
+    within: Within,
+    path: &'a str,
+    start: Option<usize>,
+    quote: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<usize>,
+    note: &'a str,
+    serious: bool,
+}
+
+impl<'a> From<&'a Flaw> for CitedFlaw<'a> {
+    fn from(Flaw { against, quote, note, serious }: &'a Flaw) -> Self {
+        let (start, text) = quote.is_text().then(|| (quote.range().start, quote.text())).unzip();
+        Self {
+            side: *against,
+            within: quote.within(),
+            path: quote.path(),
+            start,
+            quote: text,
+            page: quote.page(),
+            note: note.as_str(),
+            serious: *serious,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -86,8 +161,21 @@ fn files<'a>(pair: &'a Pair, within: Within) -> Vec<File<'a>> {
 pub fn run(args: Args) -> Result<()> {
     let store = args.session.find()?.store()?;
     let reviewer = store.reviewer(args.reviewer.as_ref())?;
-    for (id, state) in store.queue(&reviewer, store.phase()?.shown_pass())? {
+    let (pass, diverged) = (store.shown_pass()?, store.diverged_pairs(&reviewer)?);
+    for (id, state) in store.queue(&reviewer, pass)? {
         let pair = store.pair(&reviewer, &id)?;
+        let (own, others) = match pass {
+            Pass::Discussion => {
+                (store.current(&reviewer, &id, Pass::Verdicts)?, store.others(&reviewer, &pair)?)
+            }
+            Pass::Verdicts | Pass::Checklist => (None, Vec::new()),
+        };
+        let history = if diverged.contains(&id) {
+            store.history(&reviewer, &id, pass)?
+        } else {
+            History::default()
+        };
+        let conflict = history.conflict().into_iter().filter_map(|rival| rival.decision.verdict());
         console::json(&Line {
             pair: &id,
             state,
@@ -100,6 +188,9 @@ pub fn run(args: Args) -> Result<()> {
                 .zip(&pair.assertions)
                 .map(|(id, text)| Assertion { id, text })
                 .collect(),
+            own: own.as_ref().and_then(|own| own.decision.verdict()).map(Into::into),
+            others: others.iter().map(Into::into).collect(),
+            conflict: conflict.map(Into::into).collect(),
         })?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::action::{SkipAction, VerdictAction};
 use super::{Mode, Review};
 use crate::base::words::count;
-use crate::reviewer::{Choice, Decision, Flaw, Guess, Skip, Standing};
+use crate::reviewer::{Choice, Decided, Decision, Flaw, Guess, Skip};
 use crate::terminal::text_box::TextBox;
 
 impl Review {
@@ -108,16 +108,23 @@ impl Review {
     }
 
     /// Whether a decision was committed and counts. If not, the screen says why.
-    pub(super) fn was_accepted(&mut self, decided: Result<Standing>) -> bool {
-        let Some(standing) = self.committed(decided) else {
+    pub(super) fn was_accepted(&mut self, decided: Result<Decided>) -> bool {
+        let Some(decided) = self.committed(decided) else {
             return false;
         };
-        if standing != Standing::Current {
-            self.say(
+        match decided {
+            Decided::Counts => {}
+            Decided::Late => self.say(
                 "The organiser has closed this pass. Your work is kept, but it no longer counts.",
-            );
+            ),
+            Decided::CaughtUp => {
+                self.return_to_pair();
+                self.say(
+                    "You decided this pair in another window. Nothing was changed; look again.",
+                );
+            }
         }
-        standing == Standing::Current
+        decided == Decided::Counts
     }
 
     pub(super) fn move_on(&mut self) {

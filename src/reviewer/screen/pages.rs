@@ -10,7 +10,7 @@ impl Review {
         let (setup, name) = (self.state.store().setup(), self.state.reviewer());
         let (pairs, flaws) = (count(self.state.queue().len(), "pair"), setup.min_flaws.get());
         let job = match self.state.pass() {
-            Pass::Verdicts => format!(
+            Pass::Verdicts | Pass::Discussion => format!(
                 "# Welcome, {name}\n\n\
                  You have {pairs} to review. Each is one task and two AI outputs for it, in \
                  random order. For each pair:\n\n\

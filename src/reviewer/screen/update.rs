@@ -184,7 +184,7 @@ impl Screen for Review {
 impl Review {
     fn keys_of_pass(&self) -> Keymap<Action> {
         match self.state.pass() {
-            Pass::Verdicts => Keymap::of(&keys::JUDGING, Action::Judge),
+            Pass::Verdicts | Pass::Discussion => Keymap::of(&keys::JUDGING, Action::Judge),
             Pass::Checklist => Keymap::of(&keys::CHECKING, Action::Check),
         }
     }

@@ -1,26 +1,35 @@
 //! `review.db`, and packets, which are the same format. `docs/format.md` describes the tables.
 
+mod collect;
+mod decisions;
+mod discussion;
+mod drafts;
 mod packet;
+mod release;
 mod revisions;
+mod team;
+mod uncounted;
 mod writer;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-pub use packet::Collected;
-pub use revisions::{Revision, Standing};
+use anyhow::{Context, Result, ensure};
+pub use collect::Collected;
+pub use release::Release;
 use rusqlite::params;
+pub use team::Assignment;
+pub use uncounted::{Uncounted, WhyUncounted};
 pub use writer::Writer;
 
 use super::{
-    Against, BySide, Draft, Guess, MinFlaws, Pair, PairId, Pass, Phase, Progress, Reviewer,
-    ReviewerName, Role, State, Within,
+    Against, BySide, Guess, MinFlaws, Pair, PairId, Pass, Phase, ReviewerName, RevisionId, Role,
+    Standing, Within,
 };
 use crate::base::check::Checked;
-use crate::base::db::{self, Database, Format, Json, stored_as_text};
+use crate::base::db::{Database, Format, stored_as_text};
+use crate::base::disk;
 use crate::base::document::Document;
-use crate::base::words;
 
 const FORMAT: Format = Format {
     name: "session or packet",
@@ -28,7 +37,18 @@ const FORMAT: Format = Format {
     migrations: &[include_str!("1.sql"), include_str!("2.sql")],
 };
 
-stored_as_text!(Against, Guess, PairId, Pass, Phase, ReviewerName, Role, Standing, Within);
+stored_as_text!(
+    Against,
+    Guess,
+    PairId,
+    Pass,
+    Phase,
+    ReviewerName,
+    RevisionId,
+    Role,
+    Standing,
+    Within
+);
 
 /// The files of one task or one output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,13 +69,6 @@ pub struct Setup {
     pub asks_guess: bool,
     pub brief: Checked<String>,
     pub packet_for: Option<ReviewerName>,
-}
-
-/// A pair in a reviewer's share, and the output that they have on the left.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Assignment {
-    pub pair: PairId,
-    pub left: Bundle,
 }
 
 pub struct Store {
@@ -95,6 +108,11 @@ impl Store {
         Ok(Self { db, path, setup })
     }
 
+    /// Whether a file's first bytes say that it is a packet or a session's `review.db`.
+    pub fn is_at(path: &Path) -> bool {
+        disk::application_id(path) == Some(FORMAT.application_id)
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -119,6 +137,29 @@ impl Store {
         self.db.value("SELECT phase FROM session", [])
     }
 
+    /// The pass that takes decisions now.
+    pub fn open_pass(&self) -> Result<Option<Pass>> {
+        Ok(match self.phase()? {
+            Phase::Verdicts => Some(Pass::Verdicts),
+            Phase::Discussion => Some(Pass::Discussion),
+            Phase::Checklist => Some(Pass::Checklist),
+            Phase::Unblinded => {
+                let sql = "SELECT EXISTS (SELECT 1 FROM discussion WHERE NOT blind)";
+                self.db.value::<bool>(sql, [])?.then_some(Pass::Discussion)
+            }
+        })
+    }
+
+    /// The pass whose pairs and progress are shown.
+    pub fn shown_pass(&self) -> Result<Pass> {
+        Ok(self.open_pass()?.unwrap_or(Pass::Verdicts))
+    }
+
+    /// A number that changes whenever another program commits to the file.
+    pub fn outside_commits(&self) -> Result<i64> {
+        self.db.value("PRAGMA data_version", [])
+    }
+
     /// Freezes the pass that was open.
     pub fn enter(&self, phase: Phase) -> Result<()> {
         self.db.run("UPDATE session SET phase = ?", [phase])?;
@@ -127,63 +168,6 @@ impl Store {
 
     pub fn pair_count(&self) -> Result<usize> {
         self.db.value("SELECT count(*) FROM pair", [])
-    }
-
-    pub fn reviewers(&self) -> Result<Vec<Reviewer>> {
-        let rows = self.db.tuples("SELECT name, role FROM reviewer ORDER BY rowid", [])?;
-        Ok(rows.into_iter().map(|(name, role)| Reviewer { name, role }).collect())
-    }
-
-    /// The reviewer of that name as the store spells it or, with no name, the only one.
-    pub fn reviewer(&self, name: Option<&ReviewerName>) -> Result<ReviewerName> {
-        let names: Vec<_> = self.reviewers()?.into_iter().map(|one| one.name).collect();
-        let all = words::list(&names);
-        match (name, &names[..]) {
-            (None, [only]) => Ok(only.clone()),
-            (None, _) => bail!("say who you are with --as NAME; the reviewers are {all}"),
-            (Some(name), _) => {
-                let found = names.into_iter().find(|known| known.is(name));
-                found.with_context(|| format!("{name} is not a reviewer here; --as takes {all}"))
-            }
-        }
-    }
-
-    /// Adds a reviewer, or more pairs at the end of one's share.
-    pub fn assign(&self, reviewer: &Reviewer, assignments: &[Assignment]) -> Result<()> {
-        self.atomically(|| assign(&self.db, reviewer, assignments))
-    }
-
-    /// A reviewer's share, in their order.
-    pub fn assignments(&self, reviewer: &ReviewerName) -> Result<Vec<Assignment>> {
-        let sql = "SELECT pair, left_bundle FROM assignment WHERE reviewer = ? ORDER BY position";
-        self.db.rows(sql, [reviewer], |row| {
-            let (pair, left) = (row.get(0)?, Bundle(row.get(1)?));
-            Ok(Assignment { pair, left })
-        })
-    }
-
-    /// The pairs that a pass asks a reviewer about, in their order.
-    pub fn queue(&self, reviewer: &ReviewerName, pass: Pass) -> Result<Vec<(PairId, State)>> {
-        let sql = "
-            SELECT assignment.pair, outcome FROM assignment
-            LEFT JOIN revision ON standing = 'current' AND pass = ?2
-                AND (revision.reviewer, revision.pair) = (?1, assignment.pair)
-            WHERE assignment.reviewer = ?1 AND (?2 = 'verdicts' OR EXISTS (
-                SELECT 1 FROM pair JOIN assertion USING (task) WHERE pair.id = assignment.pair))
-            ORDER BY position";
-        self.db.rows(sql, params![reviewer, pass], |row| {
-            let state = match row.get_ref(1)?.as_str_or_null()? {
-                None | Some("marking") => State::Remaining,
-                Some("skip") => State::Skipped,
-                Some(_) => State::Done,
-            };
-            Ok((row.get(0)?, state))
-        })
-    }
-
-    pub fn progress(&self, reviewer: &ReviewerName, pass: Pass) -> Result<Progress> {
-        let queue = self.queue(reviewer, pass)?;
-        Ok(queue.into_iter().map(|(_, state)| state).collect())
     }
 
     /// The pair as this reviewer sees it.
@@ -229,6 +213,11 @@ impl Store {
         Ok(self.db.value::<Option<_>>(sql, [id])?.unwrap_or_default())
     }
 
+    /// Whether the checklist has been opened, now or earlier.
+    pub fn has_checklist(&self) -> Result<bool> {
+        self.db.value("SELECT EXISTS (SELECT 1 FROM assertion)", [])
+    }
+
     /// Freezes the verdicts and lets reviewers see these assertions of each task.
     pub fn open_checklist<'a>(
         &self,
@@ -241,63 +230,6 @@ impl Store {
             self.enter(Phase::Checklist)
         })
     }
-
-    pub fn draft(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<Draft> {
-        let sql = "SELECT content, seconds FROM draft WHERE reviewer = ? AND pair = ?";
-        let mut drafts = self.db.rows(sql, params![reviewer, pair], |row| {
-            Ok(Draft { seconds: row.get(1)?, ..db::json(row, 0)? })
-        })?;
-        Ok(drafts.pop().unwrap_or_default())
-    }
-
-    /// Also notes the pair as the one to reopen at.
-    pub fn save_draft(&self, reviewer: &ReviewerName, pair: &PairId, draft: &Draft) -> Result<()> {
-        self.atomically(|| {
-            self.db.run(
-                "INSERT INTO draft (reviewer, pair, saves, seconds, content)
-                 VALUES (?1, ?2, 1, ?3, ?4)
-                 ON CONFLICT DO UPDATE SET saves = saves + 1, seconds = ?3, content = ?4",
-                params![reviewer, pair, draft.seconds, Json(draft)],
-            )?;
-            let sql = "UPDATE reviewer SET at_pair = ? WHERE name = ?";
-            self.db.run(sql, params![pair, reviewer]).map(drop)
-        })
-    }
-
-    /// The pair that the reviewer last had open.
-    pub fn bookmark(&self, reviewer: &ReviewerName) -> Result<Option<PairId>> {
-        self.db.value("SELECT at_pair FROM reviewer WHERE name = ?", [reviewer])
-    }
-
-    /// The seconds spent on each pair that was read on the screen.
-    pub fn pace(&self, reviewer: &ReviewerName) -> Result<Vec<(PairId, f64)>> {
-        self.db.tuples("SELECT pair, seconds FROM draft WHERE reviewer = ?", [reviewer])
-    }
-
-    /// The notes of a reviewer's own verdicts, the latest first.
-    pub fn notes(&self, reviewer: &ReviewerName) -> Result<Vec<String>> {
-        self.db.column(
-            "SELECT note FROM revision CROSS JOIN flaw ON revision = number
-             WHERE +reviewer = ? ORDER BY number DESC LIMIT 1000",
-            [reviewer],
-        )
-    }
-}
-
-fn assign(db: &Database, reviewer: &Reviewer, assignments: &[Assignment]) -> Result<()> {
-    let Reviewer { name, role } = reviewer;
-    let sql = "INSERT OR IGNORE INTO reviewer (name, role) VALUES (?, ?)";
-    db.run(sql, params![name, role])?;
-    let taken: usize = db.value("SELECT count(*) FROM assignment WHERE reviewer = ?", [name])?;
-    // In the table's own order, which is the quickest to write.
-    let mut assignments: Vec<_> = assignments.iter().zip(taken..).collect();
-    assignments.sort_unstable_by_key(|(assignment, _)| &assignment.pair);
-    for (assignment, position) in assignments {
-        let sql = "INSERT INTO assignment (reviewer, pair, position, left_bundle)
-                   VALUES (?, ?, ?, ?)";
-        db.run(sql, params![name, assignment.pair, position, assignment.left.0])?;
-    }
-    Ok(())
 }
 
 fn add_assertions(db: &Database, task: Bundle, assertions: &[Checked<String>]) -> Result<()> {

@@ -1,119 +1,24 @@
-//! Decisions as they are stored: never changed, each naming the one that it revises.
+//! Revisions and their flaws as rows.
 
-use anyhow::{Context, Result, bail};
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use rusqlite::{Params, Row, params};
-use serde::Serialize;
-use strum::{Display, EnumString};
 
 use super::Store;
 use crate::base::db::{self, Database, Json};
 use crate::reviewer::pair::Extent;
 use crate::reviewer::{
-    BySide, Decision, Flaw, Guess, Note, Pair, PairId, Pass, Quote, Remarks, ReviewerName, Skip,
-    Verdict,
+    BySide, Decision, Flaw, Guess, Note, Pair, PairId, Quote, Remarks, ReviewerName, Revision,
+    RevisionId, Skip, Standing, State, Verdict,
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Display, EnumString)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Standing {
-    /// The only standing that enters a figure.
-    Current,
-    Superseded,
-    /// It arrived after its pass was frozen.
-    Late,
-    /// It revises something other than the current revision.
-    Diverged,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Revision {
-    /// Its row in this file. Only `id` is the same in a session and its packets.
-    pub number: u32,
-    pub id: String,
-    pub parent: Option<String>,
-    pub reviewer: ReviewerName,
-    pub pair: PairId,
-    pub standing: Standing,
-    pub decision: Decision,
-    pub guess: Option<Guess>,
-}
-
 impl Store {
-    pub fn current(
-        &self,
-        reviewer: &ReviewerName,
-        pair: &PairId,
-        pass: Pass,
-    ) -> Result<Option<Revision>> {
-        let filter = "standing = 'current' AND reviewer = ? AND pass = ? AND pair = ?";
-        Ok(self.select(filter, params![reviewer, pass, pair])?.pop())
-    }
-
-    /// All but the superseded, in the order stored.
-    pub fn revisions(&self) -> Result<Vec<Revision>> {
-        self.select("standing <> 'superseded'", [])
-    }
-
-    /// Stores a decision as the latest on its pair. The same one again changes nothing.
-    pub fn record(
-        &self,
-        reviewer: &ReviewerName,
-        pair: &Pair,
-        decision: Decision,
-        guess: Option<Guess>,
-    ) -> Result<Standing> {
-        self.atomically(|| {
-            let current = self.current(reviewer, &pair.id, decision.pass())?;
-            let is_same = |old: &Revision| old.decision == decision && old.guess == guess;
-            if current.as_ref().is_some_and(is_same) {
-                return Ok(Standing::Current);
-            }
-            let revision = Revision {
-                number: 0,
-                id: hex::encode(rand::random::<[u8; 12]>()),
-                parent: current.map(|current| current.id),
-                reviewer: reviewer.clone(),
-                pair: pair.id.clone(),
-                standing: Standing::Current,
-                decision,
-                guess,
-            };
-            self.append(revision, pair)
-        })
-    }
-
-    /// Gives a revision the standing that its parent and the phase earn it.
-    pub(super) fn append(&self, mut revision: Revision, pair: &Pair) -> Result<Standing> {
-        let pass = revision.decision.pass();
-        let current = self.current(&revision.reviewer, &revision.pair, pass)?;
-        revision.standing = if self.phase()?.open_pass() != Some(pass) {
-            Standing::Late
-        } else if current.map(|current| current.id) == revision.parent {
-            let sql = "UPDATE revision SET standing = 'superseded' WHERE id = ?";
-            self.db.run(sql, [&revision.parent])?;
-            Standing::Current
-        } else {
-            Standing::Diverged
-        };
-        insert(&self.db, &revision, pair)?;
-        Ok(revision.standing)
-    }
-
-    /// Adds the guess that is asked for once a verdict is safe. A first guess stands.
-    pub fn guess(&self, reviewer: &ReviewerName, pair: &PairId, guess: Guess) -> Result<bool> {
-        let changed = self.db.run(
-            "UPDATE revision SET guess = ? WHERE standing = 'current' AND reviewer = ?
-             AND pass = 'verdicts' AND pair = ? AND guess IS NULL
-             AND (SELECT phase FROM session) = 'verdicts'",
-            params![guess, reviewer, pair],
-        )?;
-        Ok(changed > 0)
-    }
-
+    /// The revisions that meet an SQL condition, in the order stored.
     pub(super) fn select(&self, filter: &str, parameters: impl Params) -> Result<Vec<Revision>> {
         let sql = format!(
-            "SELECT number, id, parent, reviewer, pair, standing, guess,
+            "SELECT number, id, parent, reviewer, pair, pass, standing, guess,
                     outcome, comment, left_unacceptable, right_unacceptable, marks,
                     EXISTS (SELECT 1 FROM leak WHERE leak.revision = number)
              FROM revision WHERE {filter} ORDER BY number"
@@ -125,25 +30,58 @@ impl Store {
                 decision: decision.with_context(|| format!("{reviewer}'s work on pair {pair}"))?,
                 number,
                 id: row.get(1)?,
-                parent: row.get(2)?,
+                parents: self.parents(number, row.get(2)?)?,
                 reviewer,
                 pair,
-                standing: row.get(5)?,
-                guess: row.get(6)?,
+                pass: row.get(5)?,
+                standing: row.get(6)?,
+                guess: row.get(7)?,
             })
         })
     }
 
+    pub(super) fn revisions_by_pair(
+        &self,
+        reviewer: &ReviewerName,
+    ) -> Result<HashMap<PairId, Vec<Revision>>> {
+        let revisions = self.select("reviewer = ?", [reviewer])?.into_iter();
+        Ok(revisions.into_group_map_by(|revision| revision.pair.clone()))
+    }
+
+    pub(super) fn set_standing(&self, revision: &Revision, standing: Standing) -> Result<()> {
+        if revision.standing != standing {
+            let sql = "UPDATE revision SET standing = ? WHERE id = ?";
+            self.db.run(sql, params![standing, revision.id])?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_guess(&self, revision: &Revision, guess: Option<Guess>) -> Result<()> {
+        if revision.guess != guess {
+            self.db
+                .run("UPDATE revision SET guess = ? WHERE id = ?", params![guess, revision.id])?;
+        }
+        Ok(())
+    }
+
+    fn parents(&self, number: u32, first: Option<RevisionId>) -> Result<Vec<RevisionId>> {
+        let Some(first) = first else {
+            return Ok(Vec::new());
+        };
+        let sql = "SELECT parent FROM further_parent WHERE revision = ? ORDER BY parent";
+        Ok([vec![first], self.db.column(sql, [number])?].concat())
+    }
+
     fn decision(&self, number: u32, row: &Row) -> Result<Decision> {
-        let (comment, leak): (String, bool) = (row.get(8)?, row.get(12)?);
-        Ok(match row.get_ref(7)?.as_str()? {
-            "marking" | "marked" => Decision::Marks(db::json(row, 11)?),
+        let (comment, leak): (String, bool) = (row.get(9)?, row.get(13)?);
+        Ok(match row.get_ref(8)?.as_str()? {
+            "marking" | "marked" => Decision::Marks(db::json(row, 12)?),
             "skip" => match Skip::new(&comment) {
                 Some(skip) => Decision::Skip(skip.with_leak(leak)),
                 None => bail!("a skip needs a reason"),
             },
             choice => {
-                let unacceptable = BySide { left: row.get(9)?, right: row.get(10)? };
+                let unacceptable = BySide { left: row.get(10)?, right: row.get(11)? };
                 let remarks = Remarks { comment, unacceptable, leak };
                 let (flaws, minimum) = (self.flaws(number)?, self.setup.min_flaws);
                 Decision::Verdict(Verdict::new(choice.parse()?, flaws, remarks, minimum)?)
@@ -177,10 +115,18 @@ impl Store {
 
 /// The one way in: whatever its source, a decision is checked against the pair's own text.
 pub(super) fn insert(db: &Database, revision: &Revision, pair: &Pair) -> Result<()> {
+    let pass = revision.pass;
+    ensure!(revision.decision.belongs_in(pass), "that is no answer in the {pass} pass");
     revision.decision.check(pair)?;
+    if !revision.decision.flaws().iter().all(|flaw| flaw.note.fits_format_1()) {
+        db.migrate()?;
+    }
     let number: u32 = db.value("SELECT coalesce(max(number), 0) + 1 FROM revision", [])?;
     if revision.decision.leak() {
         db.insert("leak", &[("revision", &number)])?;
+    }
+    for parent in revision.parents.iter().skip(1) {
+        db.insert("further_parent", &[("revision", &number), ("parent", parent)])?;
     }
     let mut marks = None;
     let (outcome, comment, unacceptable) = match &revision.decision {
@@ -195,7 +141,7 @@ pub(super) fn insert(db: &Database, revision: &Revision, pair: &Pair) -> Result<
         Decision::Skip(skip) => ("skip", skip.reason(), BySide::default()),
         Decision::Marks(made) => {
             marks = Some(Json(made));
-            let is_whole = made.len() == pair.assertions.len() * 2;
+            let is_whole = revision.decision.state(pair) == State::Done;
             let outcome = if is_whole { "marked" } else { "marking" };
             (outcome, "", BySide::default())
         }
@@ -205,10 +151,10 @@ pub(super) fn insert(db: &Database, revision: &Revision, pair: &Pair) -> Result<
         &[
             ("number", &number),
             ("id", &revision.id),
-            ("parent", &revision.parent),
+            ("parent", &revision.parents.first()),
             ("reviewer", &revision.reviewer),
             ("pair", &revision.pair),
-            ("pass", &revision.decision.pass()),
+            ("pass", &pass),
             ("standing", &revision.standing),
             ("outcome", &outcome),
             ("comment", &comment),
@@ -218,6 +164,17 @@ pub(super) fn insert(db: &Database, revision: &Revision, pair: &Pair) -> Result<
             ("marks", &marks),
         ],
     )
+}
+
+/// Gives a packet that stays in format 1 the index that format 2 has. The first release allows it.
+pub(super) fn index_revisions(db: &Database) -> Result<()> {
+    if db.is_older()? {
+        db.run(
+            "CREATE INDEX IF NOT EXISTS revision_of_pair ON revision (reviewer, pair, pass)",
+            [],
+        )?;
+    }
+    Ok(())
 }
 
 fn insert_flaws(db: &Database, revision: u32, flaws: &[Flaw]) -> Result<()> {

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::params;
 
-use super::{Assignment, Bundle, FORMAT, Setup, assign};
+use super::team::assign;
+use super::{Assignment, Bundle, FORMAT, Setup};
 use crate::base::check::Checked;
 use crate::base::db::Database;
 use crate::base::document::Document;

@@ -1,8 +1,11 @@
 //! What entered no figure, and what `new` warned of.
 
-use crate::base::words::{count, list_first};
+use itertools::Itertools;
+
+use crate::base::words::{clip, count, list_first};
 use crate::organiser::report::Report;
 use crate::organiser::report::page::{Entry, Extent, Row, Section};
+use crate::organiser::results::SetAside;
 
 /// The warnings that a study is small, which the report has already given in its own words.
 const SAID_ALREADY: [&str; 2] = ["too_few_cases", "too_few_for_gate"];
@@ -30,13 +33,11 @@ impl Report {
                 left_out.flaws_at_cuts
             ));
         }
-        let aside = left_out.set_aside.iter().map(|it| {
-            Entry::new(format_args!(
-                "Kept, but in no figure ({}): {}'s work on {}, pair {}",
-                it.standing, it.reviewer, it.case, it.pair
-            ))
-        });
-        section.list(10, aside);
+        let mut aside = left_out.set_aside.iter().chain(&left_out.unconfirmed).collect_vec();
+        if extent == Extent::All {
+            aside.extend(&left_out.superseded);
+        }
+        section.list(10, aside.into_iter().map(set_aside));
         let mut warnings = Vec::new();
         for warning in &self.warnings {
             if extent == Extent::All || !SAID_ALREADY.contains(&warning.code.as_str()) {
@@ -47,4 +48,18 @@ impl Report {
         section.list(20, warnings.into_iter());
         section
     }
+}
+
+fn set_aside(work: &SetAside) -> Entry {
+    let winner = work.winner.iter().map(|winner| format!("Verdict: {winner}"));
+    let flaws = work
+        .flaws
+        .iter()
+        .map(|flaw| format!("{}, “{}”: {}", flaw.arm, clip(&flaw.quote, 40), flaw.note));
+    let lines = winner.chain(work.comment.lines().map(str::to_owned)).chain(flaws);
+    let heading = format!(
+        "Kept, but in no figure ({}): {}'s work on {}, pair {}",
+        work.standing, work.reviewer, work.case, work.pair
+    );
+    Entry::new(heading).with_lines(lines)
 }

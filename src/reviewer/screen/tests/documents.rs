@@ -37,7 +37,7 @@ fn pictures_stand_side_by_side_and_carry_a_verdict() {
     for column in [10, 70] {
         assert!(matches!(frame[(column, 10)].bg, Color::Rgb(..)), "{}", script.text());
     }
-    script.press("fThe axes have no labels\nfThe axes have no labels\n").shows("counts once");
+    script.press("fThe axes have no labels\nfthe axes have no labels\n").shows("counts once");
     script.press("fThere is no legend\n1\n");
     let pair = "p1".parse().unwrap();
     let stored = review.state.store().current(review.state.reviewer(), &pair, Pass::Verdicts);
