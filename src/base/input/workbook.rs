@@ -32,9 +32,8 @@ pub fn open_archive(bytes: &[u8]) -> Result<Archive<'_>> {
 pub(super) fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Record>)>> {
     let archive = open_archive(bytes)?;
     // Every office file says so in one of these.
-    let is_office_file = ["[Content_Types].xml", "mimetype"]
-        .iter()
-        .any(|name| archive.index_for_name(name).is_some());
+    let is_office_file =
+        ["_rels/.rels", "mimetype"].iter().any(|name| archive.index_for_name(name).is_some());
     anyhow::ensure!(is_office_file, "a zip archive of other files; unpack it, and give the folder");
     let mut book =
         Xlsx::new(Cursor::new(bytes)).context("not an xlsx workbook; save it as xlsx or CSV")?;

@@ -176,7 +176,7 @@ fn each_platforms_samples_give_their_values() {
     for (paths, count, failed, first) in [
         (&["promptfoo/results.json"][..], 20, 4, "Some(1.0) Some(110)"),
         (&["promptfoo/results.jsonl"], 20, 4, "Some(1.0) Some(110)"),
-        (&["promptfoo/results.csv"], 20, 4, "None None"),
+        (&["promptfoo/results.csv"], 20, 4, "Some(1.0) None"),
         (&["inspect/with_guide.eval", "inspect/baseline.eval"], 8, 2, "Some(1.0) Some(350)"),
         (&["inspect/with_guide.json", "inspect/baseline.json"], 8, 2, "Some(1.0) Some(350)"),
         (&["braintrust"], 8, 2, "Some(1.0) Some(40)"),
