@@ -19,7 +19,7 @@ use crate::base::exit::{NotMet, Usage};
 use crate::base::{convert, db, interrupt};
 use crate::organiser::commands::{
     agree, assertions, checklist, collect, demo, discuss, export, feedback, findings, invite,
-    judge, new, pack, report, status, unblind,
+    judge, new, pack, report, run, status, unblind,
 };
 use crate::reviewer::commands::{pairs, review, submit};
 use crate::terminal::console;
@@ -36,6 +36,8 @@ struct Cli {
 enum Command {
     /// Walk through the whole loop on a built-in study
     Demo(demo::Args),
+    /// Run a skill's cases with and without it, and grade the runs
+    Run(Box<run::Args>),
     /// Read eval results and make a blind session of them
     New(new::Args),
     /// Open the review screen
@@ -85,6 +87,7 @@ impl Command {
     fn run(self) -> Result<()> {
         match self {
             Self::Demo(args) => demo::run(args),
+            Self::Run(args) => run::run(*args),
             Self::New(args) => new::run(args),
             Self::Review(args) => review::run(args),
             Self::Status(args) => status::run(args),

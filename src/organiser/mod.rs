@@ -10,6 +10,7 @@ mod judge;
 mod key;
 mod report;
 mod results;
+mod run;
 mod session;
 mod sources;
 mod stats;

@@ -55,6 +55,38 @@ pub fn progress(label: &'static str) -> impl Progress {
         .with_finish(ProgressFinish::AndClear)
 }
 
+/// For work that takes so long that even a log should show it: without a terminal, a line a step.
+pub fn logged_progress(label: &'static str) -> Box<dyn Progress> {
+    if io::stderr().is_terminal() {
+        return Box::new(progress(label));
+    }
+    Box::new(LoggedProgress { label, bar: ProgressBar::hidden() })
+}
+
+struct LoggedProgress {
+    label: &'static str,
+    /// It only keeps the count and the remark.
+    bar: ProgressBar,
+}
+
+impl Progress for LoggedProgress {
+    fn begin(&self, steps: usize) {
+        self.bar.begin(steps);
+    }
+
+    fn step(&self) {
+        let Self { label, bar } = self;
+        bar.step();
+        let line =
+            format!("{label} {}/{} {}", bar.position(), bar.length().unwrap_or(0), bar.message());
+        note(line.trim_end());
+    }
+
+    fn remark(&self, text: &str) {
+        self.bar.remark(text);
+    }
+}
+
 impl Progress for ProgressBar {
     fn begin(&self, steps: usize) {
         self.reset();

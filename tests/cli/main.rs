@@ -19,6 +19,8 @@ mod organiser;
 mod packets;
 mod release;
 mod report;
+#[cfg(unix)]
+mod running;
 mod saved_files;
 #[cfg(unix)]
 mod screen;

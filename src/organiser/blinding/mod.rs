@@ -14,7 +14,7 @@ use anyhow::Result;
 use itertools::Itertools;
 pub use preflight::{Preflight, Signals};
 use scrub::{Scrubber, Topic};
-use skill::Skill;
+pub use skill::Skill;
 use withhold::Delivery;
 pub use withhold::delivered;
 
@@ -118,6 +118,14 @@ impl Blinder {
         }
         let signals = Signals::new(&blind, &sorted, &self.skill, &self.arms);
         (blind, signals)
+    }
+
+    /// One run's files as a grader may see them, with no partner to compare them with.
+    pub fn blind_alone(&self, prompt: &str, files: Vec<Document>) -> Vec<Document> {
+        let task = scrub_task(&self.scrubber, &[Document::new("task.md", prompt)]);
+        let topic = Topic::new(&task, ByArm::default());
+        let files = delivered(prompt, files);
+        files.iter().map(|file| self.scrubber.scrub(file, &topic).shown.into_inner()).collect()
     }
 
     fn task_files(&self, case: &mut Case) -> Vec<Document> {

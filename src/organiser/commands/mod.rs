@@ -18,6 +18,7 @@ mod out_file;
 mod outlook;
 pub mod pack;
 pub mod report;
+pub mod run;
 mod several_sessions;
 mod source_args;
 pub mod status;

@@ -32,6 +32,11 @@ impl FileFilter {
         self.0.as_ref().map(|(glob, _)| glob.as_str())
     }
 
+    /// The glob as a regular expression on a path's bytes, for a program that has no such globs.
+    pub fn as_regex(&self) -> Option<&str> {
+        self.0.as_ref().map(|(_, matcher)| matcher.glob().regex().trim_start_matches("(?-u)"))
+    }
+
     pub fn includes(&self, path: &str) -> bool {
         self.0.as_ref().is_none_or(|(_, matcher)| matcher.is_match(path))
     }

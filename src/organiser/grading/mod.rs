@@ -17,6 +17,6 @@ pub use assertion::{Assertion, AssertionId, Cases, Saved};
 pub use deadline::Deadline;
 pub use dialect::{Boundary, spell_out};
 pub use pattern::{Hit, Kind, Pattern, PatternError};
+pub use ruling::Ruling;
 pub use score::{FITTED, Reading, Score, Tally, decide};
-#[allow(unused_imports)]
 pub use script::Script;

@@ -124,6 +124,10 @@ impl Pattern {
         file.text().is_some() && file.source_path().is_none() && self.files.includes(&file.path)
     }
 
+    pub fn files_as_regex(&self) -> Option<&str> {
+        self.files.as_regex()
+    }
+
     /// Every match, in the order of the files.
     pub fn hits<'a>(
         &'a self,

@@ -9,10 +9,13 @@ mod pairs;
 mod reply;
 mod runner;
 
-pub use grade::{Question, grade};
+pub use call::{Failed, ask_model};
+pub use fence::fence;
+pub use grade::{Grade, Question, grade};
 pub use import::{Imported, import};
 pub use model_command::ModelCommand;
 pub use pairs::{Judged, judge_pairs};
+pub use reply::Verdict;
 pub use runner::Runner;
 
 /// The name under which the source's own grades stand among the judges.

@@ -20,6 +20,12 @@ pub trait Verdict: PartialEq + Sized {
 
     /// `None` if the value is not one that the field may have.
     fn from_field(field: &str, value: &Value) -> Option<Self>;
+
+    /// From the object that ends a reply, which may have several of the fields.
+    fn from_object(object: &Map<String, Value>) -> Option<Self> {
+        let (field, value) = object.iter().find(|(field, _)| is_field_of::<Self>(field))?;
+        Self::from_field(&fold(field), value)
+    }
 }
 
 /// The verdict that the reply ends in; failing that, the one on which all of the reply agrees.
@@ -27,9 +33,9 @@ pub fn read<V: Verdict>(reply: &str, prompt: &str) -> Option<V> {
     let reply = out_of_envelope::<V>(reply).unwrap_or_else(|| reply.to_owned());
     let answer = without_reasoning_blocks(&reply);
     if let Some(object) = final_object(&answer)
-        && let Some((field, value)) = object.iter().find(|(field, _)| is_field_of::<V>(field))
+        && object.keys().any(|field| is_field_of::<V>(field))
     {
-        return V::from_field(&fold(field), value);
+        return V::from_object(&object);
     }
     let verdict = mentions::<V>(between_stray_markers(&answer)).all_equal_value().ok()??;
     let is_planted = mentions::<V>(fenced_part(prompt)).flatten().any(|planted| planted == verdict);

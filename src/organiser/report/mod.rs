@@ -9,7 +9,7 @@ pub mod figures;
 mod history;
 mod judges;
 mod ledgers;
-mod page;
+pub mod page;
 mod pool;
 mod preference;
 mod remarks;

@@ -37,7 +37,6 @@ pub fn near(results: &Path) -> Vec<Candidate> {
 }
 
 /// The cases file that a skill keeps in its own folder.
-#[allow(dead_code)]
 pub fn file_of_skill(skill: &Path) -> Option<PathBuf> {
     files_of(skill).into_iter().next()
 }

@@ -9,7 +9,6 @@ mod find;
 pub use catalogue::{Catalogue, Probe};
 pub use context::ContextFields;
 pub use entry::{ASSERTION_KEYS, ID_KEYS, NAME_KEYS, prompt_of, task_of};
-#[allow(unused_imports)]
 pub use file::{CasesFile, ListedCase};
 #[allow(unused_imports)]
 pub use find::{file_of_skill, files_in};

@@ -30,7 +30,6 @@ const AGENTS: [Reader; 7] = [
     atif::read,
 ];
 
-#[allow(dead_code)]
 #[derive(Debug, Clone, PartialEq)]
 pub struct Transcript {
     /// What was said before the final answer.
@@ -48,7 +47,6 @@ pub struct Transcript {
     pub skills_listed: Option<Vec<String>>,
 }
 
-#[allow(dead_code)]
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolCall {
     pub name: String,
