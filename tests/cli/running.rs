@@ -280,6 +280,25 @@ fn the_simulated_user_answers_from_the_dossier_up_to_the_limit() {
     );
 }
 
+#[test]
+fn sections_find_the_one_that_matters_in_the_demos_skill() {
+    let project = Project::new();
+    let demo = project.ok("demo --auto");
+    let line = demo.lines().find_map(|line| line.trim().strip_prefix("blindpair run ")).unwrap();
+    let summary = project.json(&format!("run {line} --sections --runs 1 --json"));
+    let found = summary["sections"].as_array().unwrap().iter();
+    let found =
+        found.map(|it| json!([it["heading"], it["words"], it["lift"]["value"], it["worse"]]));
+    let expected = json!([
+        ["Audience", 13, 0.0, []],
+        ["Breaking changes", 25, 0.5, ["The first item is the breaking change"]],
+        ["Tone", 16, 0.0, []],
+    ]);
+    assert_eq!(found.collect::<Value>(), expected);
+    let without = project.json(&format!("run {line} --without 'breaking changes' --runs 1 --json"));
+    assert_eq!(without["pass_rate"], json!({"treatment": 1.0, "baseline": 0.5}));
+}
+
 /// Prints Claude Code's stream, at 1,000 tokens and 25 cents a run.
 const CLAUDE: &str = r#"
     echo '{"type":"system","subtype":"init","session_id":"s","skills":["'$(cat "$LAB/built-in")'"]}'

@@ -2,12 +2,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::base::disk;
 use crate::base::words::list;
 use crate::organiser::assertions::screen::Findings;
 use crate::organiser::assertions::writeback::Plan;
 use crate::organiser::assertions::{Board, StoredRuns};
 use crate::organiser::report::Feedback;
 use crate::organiser::results::Results;
+use crate::organiser::run::example;
 use crate::organiser::session::Unfinished;
 use crate::organiser::session::demo::{self, NOTICE, USER};
 use crate::reviewer::screen::Review;
@@ -22,6 +24,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    walk_through(args)?;
+    let line = example::write(&disk::free_path(Path::new(SESSIONS_FOLDER), "demo-skill"))?;
+    console::print(format_args!(
+        "\nTo start from a skill, try this one, whose agent is a script:\n  {line}"
+    ))
+}
+
+fn walk_through(args: Args) -> Result<()> {
     let location = demo::create_in(Path::new(SESSIONS_FOLDER), rand::random())?;
     let made = format!(
         "Made {}: nine tasks, each done with and without a coding skill. Every run passes every \

@@ -9,6 +9,7 @@ mod budget;
 mod cases;
 mod conversation;
 mod design;
+pub mod example;
 mod execute;
 mod files;
 mod grade;
