@@ -19,7 +19,7 @@ use crate::base::exit::{NotMet, Usage};
 use crate::base::{convert, db, interrupt};
 use crate::organiser::commands::{
     agree, assertions, checklist, collect, demo, discuss, export, feedback, findings, invite,
-    judge, new, pack, report, run, status, unblind,
+    judge, new, pack, report, run, status, unblind, vet,
 };
 use crate::reviewer::commands::{pairs, review, submit};
 use crate::terminal::console;
@@ -40,6 +40,8 @@ enum Command {
     Run(Box<run::Args>),
     /// Read eval results and make a blind session of them
     New(new::Args),
+    /// Settle the places that may give the arm away
+    Vet(vet::Args),
     /// Open the review screen
     Review(review::Args),
     /// Show how far each reviewer has got
@@ -89,6 +91,7 @@ impl Command {
             Self::Demo(args) => demo::run(args),
             Self::Run(args) => run::run(*args),
             Self::New(args) => new::run(args),
+            Self::Vet(args) => vet::run(args),
             Self::Review(args) => review::run(args),
             Self::Status(args) => status::run(args),
             Self::Pairs(args) => pairs::run(args),

@@ -15,3 +15,4 @@ mod session;
 mod sources;
 mod stats;
 mod study;
+mod vetting;

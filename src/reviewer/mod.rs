@@ -36,6 +36,6 @@ pub use revision::{Revision, RevisionId, Standing};
 pub use roster::{Pass, Phase, Progress, Reviewer, Role, State};
 pub use side::{Against, BySide, Side, Within};
 pub use store::{
-    Assignment, Bundle, Collected, Release, Setup, Store, Uncounted, WhyUncounted, Writer,
+    Assignment, Bundle, Collected, Copies, Release, Setup, Store, Uncounted, WhyUncounted, Writer,
 };
 pub use verdict::{Choice, Decision, Guess, Mark, MinFlaws, Remarks, Skip, Verdict};

@@ -13,6 +13,7 @@ use rusqlite::Connection;
 use crate::screen::SIZE;
 use crate::support::terminal::Terminal;
 use crate::support::{BINARY, Project, Ran, for_the_treatment};
+use crate::vet;
 
 pub fn with_limit(project: &Project, limit: &str, line: &str) -> Ran {
     let script = format!("ulimit {limit}; exec \"$0\" {line}");
@@ -98,6 +99,31 @@ fn a_full_disk_leaves_no_half_of_anything() {
     }
     assert_eq!(fs::read_dir(project.path("sessions")).unwrap().count(), 1);
     assert!(!project.path("packet").exists());
+}
+
+#[test]
+fn vetting_on_a_full_disk_changes_neither_file() {
+    let project = vet::with_suspects(2);
+    let files = || ["review.db", "key.db"].map(|file| project.read(&format!("sessions/s/{file}")));
+    let before = files();
+    let ran = with_limit(&project, "-f 1", "vet s --cut-all");
+    assert!(ran.code == Some(1) && ran.err.contains("full"), "{}", ran.err);
+    assert!(files() == before);
+    assert_eq!(project.json("vet s --cut-all --json")["cut"], 2);
+}
+
+#[test]
+fn vetting_yields_to_a_verdict_and_to_another_vet_that_came_meanwhile() {
+    let project = vet::with_suspects(3);
+    let [mut first, mut second] = [(); 2].map(|()| Terminal::open(&project, "vet s", SIZE));
+    first.wait_for("0 of 1 settled").press("x").wait_for("1 of 1 settled");
+    second.wait_for("0 of 1 settled").press("L").wait_for("1 of 1 settled");
+    project.write_lines("v.jsonl", &[for_the_treatment(&project.lines("pairs s --as ana")[0])]);
+    project.ok("submit s --as ana v.jsonl");
+    assert!(first.press("q").wait_for_exit() && second.press("q").wait_for_exit());
+    assert_eq!(vet::times_in_the_bytes(&project, vet::SUSPECT), 1);
+    let status = project.json("status s --json");
+    assert!(status["pairs"] == 3 && status["reviewers"][0]["done"] == 1);
 }
 
 #[test]

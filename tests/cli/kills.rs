@@ -15,6 +15,7 @@ use serde_json::json;
 use crate::screen::SIZE;
 use crate::support::terminal::Terminal;
 use crate::support::{Project, for_the_treatment, study};
+use crate::vet;
 
 const PAIRS: usize = 30;
 
@@ -77,6 +78,19 @@ fn during_new() {
         2,
         "scraps were left behind"
     );
+}
+
+#[test]
+fn during_vet() {
+    let project = vet::with_suspects(PAIRS);
+    kill_often(&project, 30, "vet s --cut-all", || {
+        let suspects = count(&project, "key.db", "suspect");
+        assert!([0, PAIRS].contains(&suspects));
+        assert_eq!(count(&project, "review.db", "file WHERE text LIKE '%zebra%'"), suspects);
+        assert_eq!(count(&project, "key.db", "vetting"), PAIRS - suspects);
+        suspects == 0
+    });
+    assert_eq!(vet::times_in_the_bytes(&project, "zebra"), 0);
 }
 
 #[test]

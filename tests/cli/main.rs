@@ -24,6 +24,7 @@ mod running;
 mod saved_files;
 #[cfg(unix)]
 mod screen;
+mod scrubbing;
 mod several_sessions;
 mod shared_data;
 #[path = "../support/mod.rs"]
@@ -31,6 +32,7 @@ mod support;
 mod team;
 #[cfg(unix)]
 mod team_faults;
+mod vet;
 
 /// A path in the checkout.
 fn checkout(path: &str) -> std::path::PathBuf {

@@ -54,7 +54,7 @@ fn each_fault_gets_its_warning() {
         }),
         ("copies_skill", |treatment, _| add(treatment, "output", METHOD)),
         ("heavily_scrubbed", |treatment, _| {
-            add(treatment, "output", "I followed the skill for all of this, as it is so good.")
+            add(treatment, "output", "<tool_use>\nls -l notes\n</tool_use>\n")
         }),
         ("tell_heading", |treatment, _| add(treatment, "output", "\n## Risk band\n")),
         ("tell_file_name", |treatment, _| {

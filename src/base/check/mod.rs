@@ -26,10 +26,11 @@ pub trait Searchable {
 }
 
 #[derive(Debug, Default)]
-#[expect(dead_code, reason = "the scrubber has a search of its own")]
 pub struct FileHits {
     pub in_path: Vec<Hit>,
     pub in_text: Vec<Hit>,
+    /// In the strings of a converted file's cleaned copy.
+    pub in_copy: Vec<Hit>,
 }
 
 impl<T: Searchable> Checked<T> {
@@ -70,7 +71,8 @@ impl Searchable for Document {
 
     fn search(&self, names: &Names) -> FileHits {
         let in_text = self.text().map(|text| names.find(text)).unwrap_or_default();
-        FileHits { in_path: names.find(&self.path), in_text }
+        let in_copy = self.converted().map(|file| names.find(&file.strings)).unwrap_or_default();
+        FileHits { in_path: names.find(&self.path), in_text, in_copy }
     }
 }
 

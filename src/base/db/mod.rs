@@ -1,5 +1,6 @@
 //! How both stores open, version and write an SQLite file.
 
+mod attach;
 mod columns;
 mod explain;
 mod format;
@@ -120,7 +121,9 @@ impl Database {
             }
         }
         let marks = columns.iter().map(|_| "?").join(",");
-        let sql = format!("INSERT INTO main.{table} ({}) VALUES ({marks})", columns.join(","));
+        // An older file has views that would take the bare name.
+        let schema = if self.older.is_some() { "main." } else { "" };
+        let sql = format!("INSERT INTO {schema}{table} ({}) VALUES ({marks})", columns.join(","));
         let insert = || self.run(&sql, params_from_iter(&values)).map(drop);
         match insert() {
             // The newest format may allow a value that this one does not.

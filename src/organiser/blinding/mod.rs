@@ -1,29 +1,47 @@
-//! From a source's cases to blind pairs: withhold, pair, scrub and check.
+//! From a source's cases to blind pairs: know the names, find them, settle what is safe, and
+//! list the rest as suspects. `docs/blinding.md` has the design.
 
 pub mod assign;
+mod copies;
+mod delivery;
+mod draft;
+mod find;
+mod outputs;
+mod page;
 mod pairing;
 mod pattern;
 mod preflight;
-mod scrub;
+mod settle;
 mod skill;
+mod suspects;
+#[cfg(test)]
+mod tests;
+mod vetted;
 mod withhold;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
+use delivery::SortedRun;
+use draft::Draft;
+use find::{Finder, Known, Subject, Terms};
 use itertools::Itertools;
+use outputs::{Blinded, Scrubber};
 pub use preflight::{Preflight, Signals};
-use scrub::{Scrubber, Topic};
 pub use skill::Skill;
-use withhold::Delivery;
+pub use vetted::{Choice, Ruling, Vetter};
 pub use withhold::delivered;
 
-use crate::base::check::{Checked, Searchable};
+use crate::base::check::{Checked, Hit, Searchable};
 use crate::base::document::Document;
-use crate::organiser::sources::{About, Case, Output, Run, Trace};
-use crate::organiser::study::{
-    Arm, BlindCase, BlindRun, ByArm, CaseFacts, LeftOut, RunFacts, Scrubbed, Withheld,
-};
+use crate::organiser::sources::{About, Case};
+use crate::organiser::study::{BlindCase, ByArm, CaseFacts, Scrubbed};
+
+const TASK_FILE: &str = "task.md";
+/// Each takes up to a megabyte.
+const MOST_CACHED_SKILLS: usize = 64;
 
 /// What the organiser says that reviewers are and are not to see.
 #[derive(Debug, Clone, Default)]
@@ -34,203 +52,156 @@ pub struct Options {
 }
 
 pub struct Blinder {
-    scrubber: Scrubber,
+    terms: Arc<Terms>,
+    /// The terms for cases that name a skill of their own, which the study as a whole does not.
+    terms_by_skill: Mutex<HashMap<String, Arc<Terms>>>,
     skill: Skill,
-    arms: ByArm<String>,
     show_expected: bool,
-}
-
-/// A run whose files are sorted but not yet scrubbed.
-struct Sorted {
-    facts: RunFacts,
-    delivery: Delivery,
-    trace: Trace,
-    error: Option<String>,
-    /// Whether it, or its partner, left nothing to read but an account of itself.
-    shows_account: bool,
 }
 
 impl Blinder {
     pub fn new(about: &About, options: &Options) -> Result<Self> {
-        let skill = options.skill.as_deref().map(Skill::read);
-        let skill = skill.transpose()?.unwrap_or_default();
+        let mut skill = options.skill.as_deref().map(Skill::read).transpose()?.unwrap_or_default();
+        skill.add_found(&about.skill_folders);
         Ok(Self {
-            scrubber: Scrubber::new(about, &skill, &options.hide)?,
+            terms: Arc::new(Terms::new(Known::new(about, &skill, &options.hide)?)?),
+            terms_by_skill: Mutex::default(),
             skill,
-            arms: about.arms.clone(),
             show_expected: options.show_expected,
         })
     }
 
     pub fn skill_names(&self) -> Vec<String> {
-        self.scrubber.skill_names().to_vec()
+        self.terms.known.skills.clone()
     }
 
-    /// Scrubs files that belong to no one case, such as the reviewers' brief.
+    pub fn blind(&self, mut case: Case) -> Result<(BlindCase, Signals)> {
+        let terms = self.terms_for(&case.facts)?;
+        let task = self.task_files(&mut case);
+        let nothing = Subject::default();
+        let unaided = Scrubber { terms: &terms, subject: &nothing };
+        let task = if case.prompts_differ {
+            unaided.alone(task, None).files
+        } else {
+            unaided.shared(task)
+        };
+        // A prompt that only one arm was given may name the skill, so it excuses nothing.
+        let subject = Subject::of(if case.prompts_differ { &[] } else { &task }, &terms);
+        let scrubber = Scrubber { terms: &terms, subject: &subject };
+
+        let runs = case.runs.into_iter().map(|run| SortedRun::new(&case.facts.prompt, run, &terms));
+        let mut sorted = runs.collect_vec();
+        let mut pairs = delivery::pair(&mut sorted);
+        let outputs = scrub_outputs(&scrubber, &sorted, &pairs);
+        let notes = outputs.iter().map(|output| output.notes.clone()).collect_vec();
+        let runs =
+            sorted.iter().zip(outputs).map(|(run, output)| run.with_files(finished(output.files)));
+        let mut runs = runs.collect_vec();
+        pairs.retain(|pair| pairing::admit(&mut runs, pair));
+
+        let blind = BlindCase { facts: case.facts, task: finished(task), runs, pairs };
+        let signals = Signals::new(&blind, &sorted, &notes, &self.skill, &terms.known.arms);
+        Ok((blind, signals))
+    }
+
+    /// One output for a grader, who has no use for a suspect: every one is cut.
+    pub fn blind_alone(&self, prompt: &str, files: Vec<Document>) -> Vec<Document> {
+        let task = [Draft::new(Document::new(TASK_FILE, prompt), &self.terms.names)];
+        let subject = Subject::of(&task, &self.terms);
+        let scrubber = Scrubber { terms: &self.terms, subject: &subject };
+        let output = finished(scrubber.alone(delivered(prompt, files), None).files);
+        let cut = Ruling { choice: Some(Choice::Cut), parts: Vec::new() };
+        let output = self.vetter().apply(output, |_| Some(&cut));
+        output.into_iter().map(|file| file.shown.into_inner()).collect()
+    }
+
+    pub fn vetter(&self) -> Vetter<'_> {
+        Vetter::new(&self.terms)
+    }
+
+    /// Files that go with every task, and so cannot tell the arms apart.
     pub fn scrub_shared(&self, files: &[Document]) -> Vec<Scrubbed> {
-        scrub_task(&self.scrubber, files)
+        finished(
+            Scrubber { terms: &self.terms, subject: &Subject::default() }.shared(files.to_vec()),
+        )
     }
 
     /// A text that is the same for both arms, such as the reviewers' brief.
     pub fn shared_text(&self, text: &str) -> Checked<String> {
-        let file = self.scrubber.scrub(&Document::new("shared.md", text), &Topic::default());
-        self.check(file.shown.text().unwrap_or_default().to_owned())
+        let files = self.scrub_shared(&[Document::new("shared.md", text)]);
+        self.check(files.iter().filter_map(|file| file.shown.text()).collect())
     }
 
+    /// For a text whose hits have been dealt with already.
     pub fn check<T: Searchable>(&self, value: T) -> Checked<T> {
-        Checked::new(value, self.scrubber.hidden()).0
+        Checked::new(value, &self.terms.names).0
     }
 
-    /// Whether the name of a file or a session would give something away.
+    /// Whether the name of a session would give something away.
     pub fn is_telling_name(&self, name: &str) -> bool {
-        self.scrubber.scrub(&Document::new(name, ""), &Topic::default()).is_changed()
+        let is_label =
+            |hit: &Hit| self.terms[hit.name].kind.is_label() && hit.starts_word && hit.ends_word;
+        let (subject, hits) = (Subject::default(), self.terms.names.find(name));
+        hits.iter().any(is_label)
+            || !Finder::new(&self.terms, &subject).tells(name, &hits).is_empty()
     }
 
     /// Whether an assertion speaks of the skill or an arm, so that no reviewer may see it.
     pub fn tells(&self, case: &CaseFacts, assertion: &str) -> bool {
-        let scrubber = self.scrubber.for_skill(case.skill.as_deref());
-        let task = scrub_task(&scrubber, &[Document::new("task.md", &case.prompt)]);
-        let assertion_file = Document::new("assertion.md", assertion);
-        let names_skill =
-            |text: &str| pattern::words(text).any(|word| word.eq_ignore_ascii_case("skill"));
-        names_skill(assertion) && !task.iter().filter_map(|file| file.shown.text()).any(names_skill)
-            || scrubber.scrub(&assertion_file, &Topic::new(&task, ByArm::default())).is_changed()
+        let terms = self.terms_for(case).unwrap_or_else(|_| self.terms.clone());
+        let task = [Draft::new(Document::new(TASK_FILE, &case.prompt), &terms.names)];
+        let subject = Subject::of(&task, &terms);
+        let finder = Finder::new(&terms, &subject);
+        !finder.tells(assertion, &terms.names.find(assertion)).is_empty()
     }
 
-    pub fn blind(&self, mut case: Case) -> (BlindCase, Signals) {
-        let task = self.task_files(&mut case);
-        let runs = case.runs.into_iter();
-        let mut sorted = runs.map(|run| Sorted::new(&case.facts.prompt, run)).collect_vec();
-        let pairs = pair(&mut sorted);
-
-        let outputs = ByArm::from_fn(|arm| {
-            let runs = sorted.iter().filter(|run| run.facts.arm == arm);
-            runs.flat_map(|run| &run.delivery.shown).collect()
-        });
-        let scrubber = self.scrubber.for_skill(case.facts.skill.as_deref());
-        let task = scrub_task(&scrubber, &task);
-        let topic = Topic::new(&task, outputs);
-        let runs = sorted.iter().map(|run| run.blind(&scrubber, &topic));
-        let mut blind =
-            BlindCase { facts: case.facts, task, runs: runs.collect(), pairs: Vec::new() };
-        for pair in pairs {
-            admit(&mut blind, pair, &scrubber);
+    fn terms_for(&self, case: &CaseFacts) -> Result<Arc<Terms>> {
+        let Some(skill) =
+            case.skill.as_ref().filter(|skill| !self.terms.known.skills.contains(skill))
+        else {
+            return Ok(self.terms.clone());
+        };
+        let mut by_skill = self.terms_by_skill.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(terms) = by_skill.get(skill) {
+            return Ok(terms.clone());
         }
-        let signals = Signals::new(&blind, &sorted, &self.skill, &self.arms);
-        (blind, signals)
-    }
-
-    /// One run's files as a grader may see them, with no partner to compare them with.
-    pub fn blind_alone(&self, prompt: &str, files: Vec<Document>) -> Vec<Document> {
-        let task = scrub_task(&self.scrubber, &[Document::new("task.md", prompt)]);
-        let topic = Topic::new(&task, ByArm::default());
-        let files = delivered(prompt, files);
-        files.iter().map(|file| self.scrubber.scrub(file, &topic).shown.into_inner()).collect()
+        if by_skill.len() == MOST_CACHED_SKILLS {
+            by_skill.clear();
+        }
+        let mut known = self.terms.known.clone();
+        known.skills.push(skill.clone());
+        let terms = Arc::new(Terms::new(known)?);
+        by_skill.insert(skill.clone(), terms.clone());
+        Ok(terms)
     }
 
     fn task_files(&self, case: &mut Case) -> Vec<Document> {
         let parts = [Some(case.facts.prompt.as_str()), case.context.as_deref()];
         let mut parts = parts.into_iter().flatten().filter(|part| !part.is_empty());
-        let mut files = vec![Document::new("task.md", parts.join("\n\n"))];
+        let mut files = vec![Document::new(TASK_FILE, parts.join("\n\n"))];
         files.append(&mut case.inputs);
-        let expected = case.expected.take().filter(|_| self.show_expected);
-        files.extend(expected.map(|text| Document::new("expected-output.md", text)));
+        if self.show_expected {
+            files
+                .extend(case.expected.take().map(|text| Document::new("expected-output.md", text)));
+        }
         files
     }
 }
 
-fn scrub_task(scrubber: &Scrubber, files: &[Document]) -> Vec<Scrubbed> {
-    let mut task = files.iter().map(|file| scrubber.scrub(file, &Topic::default())).collect_vec();
-    number_repeated_names(&mut task, scrubber);
-    task
+/// Every run's output, in the order of the runs.
+fn scrub_outputs(scrubber: &Scrubber, runs: &[SortedRun], pairs: &[ByArm<usize>]) -> Vec<Blinded> {
+    let mut paired = HashMap::new();
+    for pair in pairs {
+        let outputs = scrubber.pair(pair.map(|run| runs[run].delivery.shown.clone()));
+        paired.extend([(pair.treatment, outputs.treatment), (pair.baseline, outputs.baseline)]);
+    }
+    let outputs = runs.iter().enumerate().map(|(number, run)| {
+        let alone = || scrubber.alone(run.delivery.shown.clone(), Some(run.facts.arm));
+        paired.remove(&number).unwrap_or_else(alone)
+    });
+    outputs.collect()
 }
 
-impl Sorted {
-    fn new(prompt: &str, run: Run) -> Self {
-        let (delivery, error) = match run.output {
-            Output::Files(files) => (Delivery::new(prompt, files), None),
-            Output::Failed(error) => (Delivery::default(), Some(error)),
-        };
-        Self { facts: run.facts, delivery, trace: run.trace, error, shows_account: false }
-    }
-
-    /// The run as it stands until [`admit`] gives it a partner.
-    fn blind(&self, scrubber: &Scrubber, topic: &Topic) -> BlindRun {
-        let shown = self.delivery.shown.iter();
-        let mut files = shown.map(|file| scrubber.scrub(file, topic)).collect_vec();
-        number_repeated_names(&mut files, scrubber);
-        files.sort_by(|one, other| one.shown.path.cmp(&other.shown.path));
-        let withheld = self
-            .delivery
-            .withheld
-            .iter()
-            .map(|(file, aside)| Withheld { path: file.path.clone(), reason: *aside });
-        let left_out = match self.error {
-            Some(_) => LeftOut::Failed,
-            None if self.delivery.has_text() => LeftOut::NoPartner,
-            None => LeftOut::NothingToRead,
-        };
-        BlindRun {
-            facts: self.facts.clone(),
-            files,
-            withheld: withheld.collect(),
-            left_out: Some(left_out),
-        }
-    }
-}
-
-/// Pairs the runs that have something to read. An account that one side needs is shown on both.
-fn pair(runs: &mut [Sorted]) -> Vec<ByArm<usize>> {
-    let readable = runs.iter().enumerate();
-    let readable = readable.filter(|(_, run)| run.delivery.has_text());
-    let pairs = pairing::pair(readable.map(|(place, run)| (place, &run.facts)));
-    for pair in &pairs {
-        let places = Arm::BOTH.map(|arm| pair[arm]);
-        let needed = places.map(|place| runs[place].delivery.stand_ins()).concat();
-        for place in places {
-            runs[place].delivery.show(&needed);
-            runs[place].shows_account = !needed.is_empty();
-        }
-    }
-    pairs
-}
-
-/// Makes two runs a pair, unless scrubbing has left nothing to compare.
-fn admit(case: &mut BlindCase, pair: ByArm<usize>, scrubber: &Scrubber) {
-    let Ok([one, other]) = case.runs.get_disjoint_mut([pair.treatment, pair.baseline]) else {
-        return;
-    };
-    // The name of a lone piece of prose says nothing about the work, and may about the arm.
-    if let ([one], [other]) = (&mut one.files[..], &mut other.files[..])
-        && one.shown.path != other.shown.path
-        && [&one, &other].iter().all(|file| file.shown.path.ends_with(".md"))
-    {
-        scrubber.rename(one, "answer.md".to_owned());
-        scrubber.rename(other, "answer.md".to_owned());
-    }
-    one.left_out = pairing::fault(one, other);
-    other.left_out = pairing::fault(other, one);
-    if one.left_out.is_none() {
-        case.pairs.push(pair);
-    }
-}
-
-/// Keeps names unique where scrubbing has made two alike.
-fn number_repeated_names(files: &mut [Scrubbed], scrubber: &Scrubber) {
-    if files.len() < 2 {
-        return;
-    }
-    let mut taken = std::collections::HashSet::new();
-    let untouched_first =
-        files.iter_mut().sorted_by_key(|file| file.shown.path != file.original_path);
-    for file in untouched_first {
-        let wanted = file.shown.path.clone();
-        let dot = wanted.rfind('.').filter(|dot| !wanted[*dot..].contains('/'));
-        let (stem, extension) = wanted.split_at(dot.unwrap_or(wanted.len()));
-        let mut number = 1;
-        while !taken.insert(file.shown.path.clone()) {
-            number += 1;
-            scrubber.rename(file, format!("{stem}-{number}{extension}"));
-        }
-    }
+fn finished(files: Vec<Draft>) -> Vec<Scrubbed> {
+    files.into_iter().map(|draft| draft.file).collect()
 }

@@ -29,7 +29,18 @@ pub fn compile(source: &str) -> Regex {
 }
 
 /// The runs of letters and digits in a text.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     let pieces = text.split(|letter: char| !letter.is_alphanumeric());
     pieces.filter(|word| !word.is_empty())
+}
+
+/// Whether a character is a letter of a script that has capitals, and so has spaces too.
+pub fn has_case(letter: char) -> bool {
+    letter.is_lowercase() || letter.is_uppercase()
+}
+
+/// The start of a path, as far as the account's name, if it leads through a home folder.
+pub fn home_folder(path: &str) -> Option<&str> {
+    pattern!(HOME = r"^(?:/mnt/[a-z])?(?:/users/|/home/|[a-z]:[/\\]+users[/\\]+)[^/\\]+");
+    HOME.find(&path.to_ascii_lowercase()).map(|home| &path[home.range()])
 }

@@ -1,9 +1,9 @@
-//! The skill under test, as `--skill` gives it: its names, files and wording.
+//! The skills under test, as they stand on the disk: their names, files and wording.
 
 use std::collections::HashSet;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -19,6 +19,11 @@ const DEEPEST: usize = 5;
 #[derive(Debug, Default)]
 pub struct Skill {
     pub names: Vec<String>,
+    /// The first heading of each `SKILL.md`, by which outputs also call it.
+    pub titles: Vec<String>,
+    /// What each says that it is for.
+    pub descriptions: String,
+    pub folders: Vec<PathBuf>,
     /// Its other files, by their paths below `SKILL.md`.
     pub files: Vec<String>,
     phrases: HashSet<u64>,
@@ -46,22 +51,41 @@ impl Skill {
         Ok(skill)
     }
 
+    /// Adds skills that were found without being named, of which any may be unreadable.
+    pub fn add_found(&mut self, folders: &[PathBuf]) {
+        for folder in folders.iter().filter_map(|folder| folder.canonicalize().ok()) {
+            if !self.folders.contains(&folder) {
+                // The skill's name is known already, so what cannot be read costs only its files' names.
+                let _ = self.add_folder(&folder, None, 0);
+            }
+        }
+    }
+
     fn add_folder(&mut self, folder: &Path, root: Option<&Path>, depth: usize) -> Result<()> {
         let entries: Vec<_> = fs::read_dir(folder)?.try_collect()?;
         let is_root = entries.iter().any(|entry| is_main(&entry.path()));
         let root = if is_root { Some(folder) } else { root };
+        if is_root {
+            self.folders.push(folder.to_owned());
+        }
         for entry in entries {
             let (path, kind) = (entry.path(), entry.file_type()?);
             let name = entry.file_name().to_string_lossy().to_lowercase();
             let is_apart = NOT_TAUGHT.iter().any(|apart| name.ends_with(apart));
-            if kind.is_dir() && !is_apart && name != ".git" && depth < DEEPEST {
+            if kind.is_dir()
+                && !is_apart
+                && (root.is_none() && name != ".git" || !name.starts_with(['.', '_']))
+                && depth < DEEPEST
+            {
                 self.add_folder(&path, root, depth + 1)?;
             } else if let Some(root) = root
                 && kind.is_file()
             {
                 let below = path.strip_prefix(root)?.iter();
                 let below = below.map(|part| part.to_string_lossy()).join("/");
-                self.files.extend(below.contains('/').then_some(below));
+                if !is_main(&path) && !name.starts_with('.') {
+                    self.files.push(below);
+                }
                 if name.ends_with(".md") {
                     self.add_text(&path)?;
                 }
@@ -73,17 +97,24 @@ impl Skill {
     fn add_text(&mut self, path: &Path) -> Result<()> {
         pattern!(NAME = r#"\A---\s*\n(?:[^\n]*\n)*?name:[\x20"']*([^\r\n"'\#]+)"#);
         pattern!(STEP = r"(?m)^(?:\#+ )?\**(?:(?:step|phase) \d+|\d+[.)])(.+)");
+        pattern!(DESCRIPTION = r"(?m)^description:(.*(?:\n[\x20\t].*)*)");
+        pattern!(TITLE = r"\A(?s:---.*?\n---)?\s*\#\x20([^\n:(—]+)");
         let bytes = fs::read(path)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0.to_lowercase();
         self.phrases.extend(phrases(&text));
         let declared = NAME.captures(&text).map(|name| name[1].trim().to_owned());
-        if is_main(path) || self.files.is_empty() {
+        if is_main(path) || self.folders.is_empty() {
             let folder = path.parent().and_then(Path::file_name);
             let folder = folder.filter(|_| is_main(path));
             let folder = folder.map(|name| name.to_string_lossy().into_owned());
             self.names.extend(declared.or(folder));
         }
         if is_main(path) {
+            self.descriptions
+                .extend(DESCRIPTION.captures(&text).map(|found| format!("{}\n", &found[1])));
+            let title = TITLE.captures(&text).map(|title| title[1].trim().to_owned());
+            // One word, such as "Overview", is no name, and a whole sentence is none either.
+            self.titles.extend(title.filter(|title| (2..=6).contains(&words(title).count())));
             let steps = STEP.captures_iter(&text).map(|step| stems(&step[1]));
             self.steps.extend(steps.filter(|stems| stems.len() > 1));
         }

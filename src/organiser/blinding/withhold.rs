@@ -1,5 +1,8 @@
 //! Files that describe a run rather than answer its task.
 
+use itertools::Itertools;
+
+use super::pattern::words;
 use crate::base::document::Document;
 use crate::base::file_kind::FileKind;
 use crate::organiser::study::Aside;
@@ -12,10 +15,14 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    pub fn new(prompt: &str, files: Vec<Document>) -> Self {
+    /// `skills` are the names of the skills under test.
+    pub fn new(prompt: &str, files: Vec<Document>, skills: &[String]) -> Self {
+        let copies =
+            files.iter().filter_map(|file| folder_of_copy(prompt, file, skills)).collect_vec();
         let mut delivery = Self::default();
         for file in files {
-            match aside(prompt, &file.path) {
+            let is_copy = copies.iter().any(|copy| file.path.starts_with(copy.as_str()));
+            match if is_copy { Some(Aside::Skill) } else { aside(prompt, &file.path) } {
                 Some(aside) => delivery.withheld.push((file, aside)),
                 None => delivery.shown.push(file),
             }
@@ -25,7 +32,7 @@ impl Delivery {
 
     /// The accounts that must be shown because nothing else can be read.
     pub fn stand_ins(&self) -> Vec<String> {
-        if self.shown.iter().any(Document::is_readable) {
+        if self.shown.iter().any(Document::is_reviewable) {
             return Vec::new();
         }
         let accounts = self.withheld.iter();
@@ -35,8 +42,8 @@ impl Delivery {
             .collect()
     }
 
-    pub fn has_text(&self) -> bool {
-        self.shown.iter().any(Document::is_readable) || !self.stand_ins().is_empty()
+    pub fn is_reviewable(&self) -> bool {
+        self.shown.iter().any(Document::is_reviewable) || !self.stand_ins().is_empty()
     }
 
     pub fn show(&mut self, paths: &[String]) {
@@ -51,9 +58,34 @@ impl Delivery {
 
 /// A run's files as a reviewer would get them, before scrubbing.
 pub fn delivered(prompt: &str, files: Vec<Document>) -> Vec<Document> {
-    let mut delivery = Delivery::new(prompt, files);
+    let mut delivery = Delivery::new(prompt, files, &[]);
     delivery.show(&delivery.stand_ins());
     delivery.shown
+}
+
+/// If the file is the `SKILL.md` of a skill that the run was given and did not write, what the
+/// paths of that skill's files start with.
+fn folder_of_copy(prompt: &str, file: &Document, skills: &[String]) -> Option<String> {
+    let (folder, name) = file.path.rsplit_once('/').unwrap_or(("", &file.path));
+    if !name.eq_ignore_ascii_case("skill.md") {
+        return None;
+    }
+    let is_under_test = skills.iter().any(|skill| {
+        let declares =
+            |line: &str| line.strip_prefix("name:").is_some_and(|name| name.trim() == skill);
+        let is_named = folder.rsplit('/').next() == Some(skill)
+            || file.text().unwrap_or_default().lines().take(10).any(declares);
+        is_named && !prompt.contains(skill)
+    });
+    let start = if folder.is_empty() { file.path.clone() } else { format!("{folder}/") };
+    (is_under_test || !asks_for_a_skill(prompt)).then_some(start)
+}
+
+/// "Skillet" and "my skills" ask for none.
+fn asks_for_a_skill(prompt: &str) -> bool {
+    let others = ["スキル", "스킬", "技能"];
+    words(prompt).any(|word| word.eq_ignore_ascii_case("skill"))
+        || others.iter().any(|word| prompt.contains(word))
 }
 
 fn aside(prompt: &str, path: &str) -> Option<Aside> {
@@ -61,8 +93,8 @@ fn aside(prompt: &str, path: &str) -> Option<Aside> {
     let asks_for = |what: &str| prompt.to_ascii_lowercase().contains(what);
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let in_skills = folder.starts_with('.') && folder.split('/').any(|part| part == "skills");
-    if name == "skill.md" || in_skills {
-        return (!asks_for("skill")).then_some(Aside::Skill);
+    if in_skills {
+        return (!asks_for_a_skill(prompt)).then_some(Aside::Skill);
     }
     // Deeper down, a `summary.md` or a `metrics.json` is part of the work.
     if !matches!(folder, "" | "outputs") {
@@ -153,7 +185,18 @@ mod tests {
     fn a_file_that_the_task_asks_for_is_shown() {
         assert_eq!(aside("Summarise the lease", "summary.md"), None);
         assert_eq!(aside("Write the scores to metrics.json", "metrics.json"), None);
-        assert_eq!(aside("Write a skill for tax", "tax/SKILL.md"), None);
+    }
+
+    #[test]
+    fn a_skill_is_shown_only_if_the_task_asks_for_one_and_it_is_not_the_one_under_test() {
+        let files =
+            ["tax/SKILL.md", "tax/rates.md", "a.md"].map(|path| Document::new(path, "text"));
+        let shown = |prompt, skill: &str| {
+            Delivery::new(prompt, files.to_vec(), &[skill.to_owned()]).shown.len()
+        };
+        assert_eq!(shown("Write a skill for VAT", "author"), 3);
+        assert_eq!(shown("Write a skill for VAT", "tax"), 1);
+        assert_eq!(shown("List my skills with a skillet", "author"), 1);
     }
 
     #[test]

@@ -23,3 +23,4 @@ mod several_sessions;
 mod source_args;
 pub mod status;
 pub mod unblind;
+pub mod vet;

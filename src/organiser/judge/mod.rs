@@ -9,8 +9,8 @@ mod pairs;
 mod reply;
 mod runner;
 
-pub use call::{Failed, ask_model};
-pub use fence::fence;
+pub use call::{Failed, Reply, ask_model};
+pub use fence::{fence, fence_files};
 pub use grade::{Grade, Question, grade};
 pub use import::{Imported, import};
 pub use model_command::ModelCommand;

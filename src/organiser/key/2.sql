@@ -30,3 +30,30 @@ WHERE event GLOB 'invite * as tie_breaker';
 -- Converted files, as in review.db.
 ALTER TABLE unpaired_file ADD gaps TEXT;
 ALTER TABLE unpaired_file ADD copy BLOB;
+
+-- Suspects, and what `vet` decided. A session from before they were looked for cannot be vetted.
+
+ALTER TABLE study ADD lists_suspects INTEGER NOT NULL DEFAULT 0;
+
+-- Only those that are unsettled. `start` and `terms` count bytes of the text in `review.db`.
+CREATE TABLE suspect (
+    bundle INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    unit TEXT NOT NULL CHECK (unit IN ('sentence', 'line_of_code', 'file_name')),
+    start INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    terms TEXT NOT NULL
+) STRICT;
+CREATE INDEX suspect_of_bundle ON suspect (bundle);
+CREATE INDEX scrubbed_file_of_bundle ON scrubbed_file (bundle);
+
+CREATE TABLE vetting (
+    at TEXT NOT NULL DEFAULT (datetime('now')),
+    bundle INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    text TEXT NOT NULL,
+    decision TEXT NOT NULL CHECK (decision IN
+        ('cut', 'cut_part', 'keep', 'leave_out', 'read', 'refused', 'not_found')),
+    decided_by TEXT NOT NULL CHECK (decided_by IN ('screen', 'cut_all', 'model')),
+    command TEXT
+) STRICT;

@@ -27,6 +27,18 @@ pub type RunRef<'a> = Linked<'a, RunNumber, Run>;
 pub type PairRef<'a> = Linked<'a, PairNumber, Pair>;
 
 impl Index {
+    /// A pair that `vet` left out is still in the key, for the commitment's sake alone.
+    pub(super) fn drop_pairs_left_out(&mut self) {
+        let runs = &mut self.runs;
+        self.pairs.retain(|pair| runs[pair.runs.treatment.0].left_out.is_none());
+        runs.iter_mut().filter(|run| run.left_out.is_some()).for_each(|run| run.bundle = None);
+        for case in &mut self.cases {
+            if case.runs.iter().all(|run| runs[run.0].bundle.is_none()) {
+                case.task = None;
+            }
+        }
+    }
+
     pub fn case(&self, number: CaseNumber) -> CaseRef<'_> {
         Linked { number, record: &self.cases[number.0], index: self }
     }

@@ -5,6 +5,7 @@ mod follow_up;
 mod index;
 mod judges;
 mod log;
+mod suspects;
 mod writer;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use itertools::Itertools;
 pub use judges::{Judge, JudgeAnswer};
 pub use log::Event;
 use sha2::{Digest, Sha256};
+pub use suspects::{DecidedBy, Decision, Suspects};
 pub use writer::Writer;
 
 use crate::base::db::{self, Code, Database, Format, stored_as_text};
@@ -146,7 +148,9 @@ impl Key {
             })
         })?;
         ensure!(commitment(&salt, &study.arms, &pairs) == setup.commitment, ALTERED);
-        Ok(Index { study, cases, runs, pairs })
+        let mut index = Index { study, cases, runs, pairs };
+        index.drop_pairs_left_out();
+        Ok(index)
     }
 
     fn cases(&self) -> Result<Vec<Case>> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::params;
 
-use super::{FORMAT, Pair, Study, commitment};
+use super::{FORMAT, Pair, Study, Suspects, commitment};
 use crate::base::db::{Code, Database, Json};
 use crate::organiser::study::{BlindRun, CaseFacts, CaseNumber, RunNumber, Scrubbed, Warning};
 use crate::reviewer::Bundle;
@@ -85,13 +85,7 @@ impl Writer {
     }
 
     pub fn add_changes(&self, bundle: Bundle, files: &[Scrubbed]) -> Result<()> {
-        for file in files.iter().filter(|file| file.is_changed()) {
-            self.db.run(
-                "INSERT INTO scrubbed_file (bundle, path, original_path, cuts) VALUES (?, ?, ?, ?)",
-                params![bundle.0, file.shown.path, file.original_path, Json(&file.cuts.0)],
-            )?;
-        }
-        Ok(())
+        Suspects(&self.db).add(bundle, files)
     }
 
     /// Gives the commitment that `review.db` is to carry.
@@ -126,6 +120,7 @@ impl Writer {
                 ("sources", &Json(&study.sources)),
                 ("cases_file", &study.cases_file.as_ref().map(|path| path.to_string_lossy())),
                 ("notice", &study.notice),
+                ("lists_suspects", &true),
             ],
         )?;
         self.db.insert("log", &[("event", &"new")])?;

@@ -48,7 +48,8 @@ impl Session {
         })
     }
 
-    fn blinder(&self) -> Result<Blinder> {
+    /// Knows the names that the key has kept.
+    pub fn blinder(&self) -> Result<Blinder> {
         let study = &self.index.study;
         let about = About {
             arms: study.arms.clone(),

@@ -6,6 +6,8 @@ pub mod demo;
 mod invite;
 mod status;
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 pub use create::{
     Plan, Preview, SessionName, Summary, create, folder_for, preview, read_attachments,
@@ -36,8 +38,12 @@ pub enum Unfinished {
 impl Session {
     pub fn open(location: Location) -> Result<Self> {
         let store = location.session_store()?;
-        let (key, index) = Key::open(&location.0.join(KEY_FILE), store.setup())?;
+        let (key, index) = Key::open(&Self::key_path(&location), store.setup())?;
         Ok(Self { location, store, key, index })
+    }
+
+    pub fn key_path(location: &Location) -> PathBuf {
+        location.0.join(KEY_FILE)
     }
 
     /// Logged in the key first, so that no unblinding goes unrecorded.

@@ -19,7 +19,6 @@ pub struct About {
     /// The skills or plugins under test.
     pub skills: Vec<String>,
     /// Where those skills are, as far as they were found. Each folder holds a `SKILL.md`.
-    #[allow(dead_code)]
     pub skill_folders: Vec<PathBuf>,
     /// Other names that tell one arm from the other: a model, a provider, a prompt's label.
     pub aliases: Vec<String>,

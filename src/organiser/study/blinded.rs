@@ -1,6 +1,6 @@
 //! A case after blinding, ready to be split between the two stores.
 
-use super::{Aside, ByArm, CaseFacts, Cuts, LeftOut, RunFacts};
+use super::{Aside, ByArm, CaseFacts, Cuts, LeftOut, RunFacts, Suspect, Unit};
 use crate::base::check::Checked;
 use crate::base::document::Document;
 
@@ -30,7 +30,7 @@ impl BlindRun {
     }
 
     pub fn characters(&self) -> usize {
-        self.texts().map(|text| text.chars().count()).sum()
+        self.files.iter().map(Scrubbed::characters).sum()
     }
 }
 
@@ -40,9 +40,20 @@ pub struct Scrubbed {
     pub shown: Checked<Document>,
     pub original_path: String,
     pub cuts: Cuts,
+    /// In order, with a suspect path first.
+    pub suspects: Vec<Suspect>,
 }
 
 impl Scrubbed {
+    pub fn characters(&self) -> usize {
+        self.shown.text().map_or(0, |text| text.chars().count())
+    }
+
+    /// Whether it is a converted document with an unsettled suspect in its text.
+    pub fn is_suspect_document(&self) -> bool {
+        self.shown.is_extracted() && self.suspects.iter().any(|it| it.unit != Unit::FileName)
+    }
+
     pub fn is_changed(&self) -> bool {
         !self.cuts.0.is_empty() || self.shown.path != self.original_path
     }

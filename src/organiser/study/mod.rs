@@ -8,12 +8,14 @@ mod case;
 mod cut;
 mod number;
 mod reason;
+mod suspect;
 mod warning;
 
 pub use arm::{Arm, ByArm};
 pub use blinded::{BlindCase, BlindRun, Scrubbed, Withheld};
 pub use case::{CaseFacts, Cost, Grade, RunFacts};
-pub use cut::{Cut, Cuts};
+pub use cut::{CutKind, Cuts, Edit};
 pub use number::{CaseNumber, PairNumber, RunNumber};
 pub use reason::{Aside, LeftOut};
+pub use suspect::{Suspect, Unit};
 pub use warning::Warning;

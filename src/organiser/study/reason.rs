@@ -23,6 +23,8 @@ pub enum LeftOut {
     #[strum(to_string = "not drawn in the sample")]
     #[serde(alias = "not drawn in the sample")]
     NotSampled,
+    #[strum(to_string = "left out in vetting")]
+    Vetted,
 }
 
 /// Why a file is withheld.

@@ -108,3 +108,8 @@ CREATE TABLE withdrawal (
 ALTER TABLE file ADD gaps TEXT;
 ALTER TABLE file ADD copy BLOB;
 ALTER TABLE file ADD copy_waits INTEGER;
+
+-- A pair that has gone out in a packet, so that its text must not change. Packets have no rows.
+CREATE TABLE packed (
+    pair TEXT PRIMARY KEY
+) STRICT, WITHOUT ROWID;

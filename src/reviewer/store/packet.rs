@@ -36,6 +36,7 @@ impl Store {
     /// Returns the oldest release that can open it.
     pub fn pack(&self, reviewer: &Reviewer, path: &Path) -> Result<Release> {
         let file = disk::beside(path)?;
+        self.note_packed(&reviewer.name)?;
         let packet = Writer::create_packet(file.path())?;
         self.reading(|| self.fill_packet(&packet, reviewer))?;
         let release = oldest_release(&packet.db)?;

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::params;
 
+use super::rewriting::{Copies, set_copies};
 use super::team::assign;
 use super::{Assignment, Bundle, FORMAT, Setup};
 use crate::base::check::Checked;
@@ -56,6 +57,10 @@ impl Writer {
         let sql = "INSERT INTO pair (id, task, first, second) VALUES (?, ?, ?, ?)";
         self.db.run(sql, params![id, task.0, one.min(other), one.max(other)])?;
         Ok(())
+    }
+
+    pub fn set_copies(&self, outputs: [Bundle; 2], copies: Copies) -> Result<()> {
+        set_copies(&self.db, outputs, copies)
     }
 
     pub fn assign(&self, reviewer: &Reviewer, assignments: &[Assignment]) -> Result<()> {

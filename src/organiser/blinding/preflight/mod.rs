@@ -9,7 +9,7 @@ pub use signals::Signals;
 use tells::Tells;
 
 use crate::base::words::count;
-use crate::organiser::study::{Arm, BlindCase, ByArm, Warning};
+use crate::organiser::study::{Arm, BlindCase, ByArm, LeftOut, Warning};
 
 /// With fewer cases the sign-flip test cannot reach p = 0.05, however they fall.
 const CASES_FOR_A_WINNER: usize = 6;
@@ -63,18 +63,24 @@ struct Tally {
 impl Preflight {
     pub fn observe(&mut self, case: &BlindCase, signals: Signals) {
         let id = &case.facts.id;
-        let detail = |place: usize, why: &str| {
-            let run = &case.runs[place].facts;
+        let detail = |index: usize, why: &str| {
+            let run = &case.runs[index].facts;
             format!("{id}, {} run {}: {why}", run.arm, run.label)
         };
-        for (place, (run, problems)) in case.runs.iter().zip(&signals.runs).enumerate() {
+        for (index, (run, problems)) in case.runs.iter().zip(&signals.runs).enumerate() {
             if let (Arm::Baseline, Some(rate)) = (run.facts.arm, run.facts.pass_rate()) {
                 self.graded_baselines += 1;
                 self.baseline_passes += (rate * WHOLE).round();
             }
             if let Some((code, why)) = problems.iter().find(|(code, _)| *code == Code::FailedRuns) {
                 self.failures[run.facts.arm] += 1;
-                self.note(*code, detail(place, why));
+                self.note(*code, detail(index, why));
+            }
+            // A run that was cut off before its answer began is in no pair.
+            if run.left_out == Some(LeftOut::NothingToRead)
+                && let Some((code, why)) = problems.iter().find(|(code, _)| *code == Code::CutOff)
+            {
+                self.note(*code, detail(index, why));
             }
         }
         if case.pairs.is_empty() {
@@ -82,13 +88,13 @@ impl Preflight {
         }
         for pair in &case.pairs {
             let mut flagged = Vec::new();
-            for place in [pair.treatment, pair.baseline] {
-                self.characters += signals.lengths[place];
-                for (code, why) in &signals.runs[place] {
+            for index in [pair.treatment, pair.baseline] {
+                self.characters += signals.lengths[index];
+                for (code, why) in &signals.runs[index] {
                     let is_of_pair = matches!(code, Code::SideFileShown | Code::HeavilyScrubbed);
                     if !(is_of_pair && flagged.contains(code)) {
                         flagged.push(*code);
-                        self.note(*code, detail(place, why));
+                        self.note(*code, detail(index, why));
                     }
                 }
             }

@@ -4,10 +4,11 @@ use memchr::memmem;
 
 use super::Code;
 use crate::base::document::Document;
-use crate::organiser::blinding::Sorted;
+use crate::organiser::blinding::delivery::SortedRun;
+use crate::organiser::blinding::outputs::Notes;
 use crate::organiser::blinding::pattern::pattern;
 use crate::organiser::blinding::skill::Skill;
-use crate::organiser::study::{Arm, BlindCase, BlindRun, ByArm};
+use crate::organiser::study::{Arm, BlindCase, BlindRun, ByArm, CutKind, Scrubbed};
 
 /// An output that shares so many words in a row with the skill has copied it.
 const LONG_COPY: usize = 25;
@@ -24,12 +25,13 @@ pub struct Signals {
 impl Signals {
     pub(in crate::organiser::blinding) fn new(
         case: &BlindCase,
-        sorted: &[Sorted],
+        sorted: &[SortedRun],
+        notes: &[Notes],
         skill: &Skill,
         arms: &ByArm<String>,
     ) -> Self {
-        let problems = case.runs.iter().zip(sorted).map(|(run, sorted)| {
-            let evidence = Evidence::new(case, run, sorted);
+        let problems = itertools::izip!(&case.runs, sorted, notes).map(|(run, sorted, notes)| {
+            let evidence = Evidence::new(case, run, sorted, notes);
             let skill_use = match run.facts.arm {
                 Arm::Treatment => (Code::TreatmentMissedSkill, evidence.missed_skill()),
                 Arm::Baseline => (Code::BaselineReadSkill, evidence.read_skill(&arms.baseline)),
@@ -60,23 +62,30 @@ impl Signals {
 struct Evidence<'a> {
     case: &'a BlindCase,
     run: &'a BlindRun,
-    sorted: &'a Sorted,
+    sorted: &'a SortedRun,
+    notes: &'a Notes,
     /// In lower case, all in which the run speaks of itself: its logs, its
-    /// side files, and the outputs that needed a cut.
+    /// side files, and the outputs that have a cut or a suspect.
     accounts: Vec<String>,
 }
 
 impl<'a> Evidence<'a> {
-    fn new(case: &'a BlindCase, run: &'a BlindRun, sorted: &'a Sorted) -> Self {
-        let was_cut = run.files.iter().any(|file| !file.cuts.0.is_empty());
-        let outputs = sorted.delivery.shown.iter();
-        let outputs = outputs.filter(|_| was_cut || sorted.shows_account);
-        let withheld = sorted.delivery.withheld.iter().map(|(file, _)| file);
-        // A grader's file quotes the assertions, and says what it thinks the run did.
-        let withheld = withheld.filter(|file| !file.path.contains("grading"));
-        let accounts = sorted.trace.logs.iter().chain(withheld).chain(outputs);
-        let accounts = accounts.filter_map(Document::text);
-        Self { case, run, sorted, accounts: accounts.map(str::to_ascii_lowercase).collect() }
+    fn new(
+        case: &'a BlindCase,
+        run: &'a BlindRun,
+        sorted: &'a SortedRun,
+        notes: &'a Notes,
+    ) -> Self {
+        let speaks_of_itself =
+            |file: &Scrubbed| !file.cuts.0.is_empty() || !file.suspects.is_empty();
+        let mut accounts: Vec<&Document> = sorted.trace.logs.iter().collect();
+        accounts.extend(sorted.delivery.withheld.iter().map(|(file, _)| file));
+        accounts.retain(|file| !is_graders(file));
+        if sorted.shows_account || run.files.iter().any(speaks_of_itself) {
+            accounts.extend(&sorted.delivery.shown);
+        }
+        let accounts = accounts.into_iter().filter_map(Document::text).map(str::to_ascii_lowercase);
+        Self { case, run, sorted, notes, accounts: accounts.collect() }
     }
 
     fn lines_with(&self, word: &'static str) -> impl Iterator<Item = &str> {
@@ -107,7 +116,17 @@ impl<'a> Evidence<'a> {
         }
         let line = self.lines_with("skill").find(|line| affirms(&USE, line));
         let handed = || self.handed(|file| file.ends_with("skill.md"));
-        line.map(excerpt).or_else(handed)
+        // Only a run that has read the skill can say what that holds.
+        pattern!(
+            QUOTES = r"\bskill(?:['’]s\b| (?:says|states|notes|requires|mandates|specifies|recommends|defines|lists)\b)|\b(?:per|according to|following) the\b.{0,80}\bskill\b"
+        );
+        let cited = || {
+            self.notes
+                .citations
+                .iter()
+                .find(|sentence| affirms(&QUOTES, &sentence.to_ascii_lowercase()))
+        };
+        line.or_else(|| cited().map(String::as_str)).map(excerpt).or_else(handed)
     }
 
     fn missed_skill(&self) -> Option<String> {
@@ -154,6 +173,9 @@ impl<'a> Evidence<'a> {
         if self.sorted.trace.cut_off {
             return Some("reached the length limit".to_owned());
         }
+        if self.notes.ends_in_reasoning {
+            return Some("ends inside its reasoning".to_owned());
+        }
         let mut files = self.sorted.delivery.shown.iter();
         let open = files
             .find(|file| file.path.ends_with(".md") && file.text().is_some_and(ends_inside_code))?;
@@ -167,10 +189,20 @@ impl<'a> Evidence<'a> {
 
     fn heavily_scrubbed(&self) -> Option<String> {
         let cuts = self.run.files.iter().flat_map(|file| &file.cuts.0);
-        let lost: usize = cuts.map(|cut| cut.original.len()).sum();
+        // Reasoning is often longer than its answer, and was never a part of it.
+        let cuts = cuts.filter(|cut| cut.kind != CutKind::Reasoning.to_string());
+        let lost: usize = cuts.map(|cut| cut.original.len().saturating_sub(cut.shown.len())).sum();
         let whole = lost + self.run.texts().map(str::len).sum::<usize>();
         (lost * 4 > whole).then(|| format!("lost {}%", lost * 100 / whole))
     }
+}
+
+/// What a grader was given or wrote quotes the assertions, and is not the run's own account.
+fn is_graders(file: &Document) -> bool {
+    let name = file.path.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    ["assertion", "criteria", "expectation", "grad", "judge", "rubric", "eval_metadata"]
+        .iter()
+        .any(|word| name.contains(word))
 }
 
 /// Whether a line says that something was done, rather than that it was not or might be.

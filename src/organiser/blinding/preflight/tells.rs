@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::Code;
 use crate::base::words::count;
+use crate::organiser::blinding::page::Page;
 use crate::organiser::blinding::pattern::words;
 use crate::organiser::study::{Arm, BlindCase, BlindRun, ByArm, Warning};
 
@@ -51,13 +52,13 @@ impl Tells {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {
-        let headings = self.habits(Code::TellHeading, "heading", |case| &case.headings);
-        let names = self.habits(Code::TellFileName, "file name", |case| &case.file_names);
+        let headings = self.one_sided(Code::TellHeading, "heading", |case| &case.headings);
+        let names = self.one_sided(Code::TellFileName, "file name", |case| &case.file_names);
         [headings, names, self.language(), self.length()].into_iter().flatten()
     }
 
     /// What one arm has in three cases and a quarter of all, and the other hardly ever.
-    fn habits(
+    fn one_sided(
         &self,
         code: Code,
         noun: &str,
@@ -67,11 +68,11 @@ impl Tells {
         let seen = ByArm::from_fn(|arm| self.0.values().flat_map(|case| &of(case)[arm]).counts());
         let mut details = Vec::new();
         for arm in Arm::BOTH {
-            for (habit, &own) in &seen[arm] {
-                let other = seen[arm.other()].get(habit).copied().unwrap_or(0);
+            for (feature, &own) in &seen[arm] {
+                let other = seen[arm.other()].get(feature).copied().unwrap_or(0);
                 if own >= 3 && own * 4 >= cases && other * 10 <= own {
                     details.push(format!(
-                        "\"{habit}\": {arm} in {own} of {cases} cases, {} in {other}",
+                        "\"{feature}\": {arm} in {own} of {cases} cases, {} in {other}",
                         arm.other()
                     ));
                 }
@@ -156,8 +157,9 @@ fn language(run: &BlindRun) -> Option<&'static str> {
         ("Portuguese", ["não", "uma", "são", "da", "em", "você"]),
         ("Italian", ["il", "di", "che", "è", "della", "sono"]),
     ];
-    let text = run.texts().max_by_key(|text| text.len())?;
-    let text = &text[..text.floor_char_boundary(2000)];
+    let prose = run.files.iter().map(|file| Page::of(&file.shown)).filter(Page::is_prose);
+    let text = prose.map(|page| page.text).max_by_key(|text| text.len())?;
+    let text = &text.split("```").step_by(2).flat_map(str::chars).take(2000).collect::<String>();
     let all = words(text).count();
     let scripts = words(text).filter_map(|word| word.chars().rev().find_map(script));
     let scripts = scripts.counts().into_iter();

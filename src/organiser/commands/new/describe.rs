@@ -8,8 +8,10 @@ use itertools::Itertools;
 
 use super::Made;
 use crate::base::words::{clip, count, duration, list, shell_word};
+use crate::organiser::commands::vet;
 use crate::organiser::session::{Plan, Preview, Summary};
 use crate::organiser::sources::About;
+use crate::organiser::vetting::Unsettled;
 use crate::reviewer::Location;
 use crate::terminal::console;
 
@@ -26,6 +28,12 @@ fn changes(preview: &Preview) -> Result<String> {
             let (removed, inserted) = (clip(&change.removed, 300), &change.inserted);
             let arrow = if inserted.is_empty() { "" } else { " → " };
             writeln!(text, "  {} [{}] {removed}{arrow}{inserted}", change.path, change.kind)?;
+        }
+    }
+    for (origin, places) in &preview.suspect_places.iter().chunk_by(|place| &place.origin) {
+        writeln!(text, "{origin}")?;
+        for place in places {
+            writeln!(text, "  {} [suspect] {}", place.path, clip(&place.text, 300))?;
         }
     }
     Ok(if text.is_empty() { text } else { text + "\n" })
@@ -50,9 +58,10 @@ fn session(folder: Option<&Path>, summary: &Summary, about: &About, plan: &Plan)
     line(
         "Blinding",
         format!(
-            "{} withheld, {} made",
+            "{} withheld, {} made, {} left",
             count(summary.withheld_files, "side file"),
-            count(summary.cuts, "cut")
+            count(summary.cuts, "cut"),
+            count(summary.suspects, "suspect")
         ),
     )?;
     if !summary.left_out.is_empty() {
@@ -61,7 +70,12 @@ fn session(folder: Option<&Path>, summary: &Summary, about: &About, plan: &Plan)
     let minutes = (summary.reading_minutes * 2).div_ceil(plan.reviewers.len().max(2));
     line("Reviewers", format!("{}, about {} each", list(&plan.reviewers), duration(minutes)))?;
     if let Some(folder) = folder {
-        let session = Location(folder.to_owned()).argument();
+        let location = Location(folder.to_owned());
+        let unsettled = Unsettled { suspects: summary.suspects, can_be_vetted: true };
+        if let Some(reminder) = vet::reminder(Some(unsettled), &location) {
+            writeln!(text, "\n{reminder}")?;
+        }
+        let session = location.argument();
         writeln!(
             text,
             "\nNext, each reviewer runs one of these (or `blindpair pack {session}` makes files \

@@ -14,8 +14,8 @@ use crate::base::document::Document;
 use crate::organiser::blinding::assign;
 use crate::organiser::key::{self, Study};
 use crate::organiser::session::KEY_FILE;
-use crate::organiser::study::{BlindCase, ByArm, Scrubbed, Warning};
-use crate::reviewer::{self, Bundle, PairId, REVIEW_FILE, Reviewer, Role, Setup};
+use crate::organiser::study::{Arm, BlindCase, ByArm, Scrubbed, Warning};
+use crate::reviewer::{self, Bundle, Copies, PairId, REVIEW_FILE, Reviewer, Role, Setup};
 
 pub struct Stores {
     review: reviewer::Writer,
@@ -64,7 +64,12 @@ impl Stores {
             let bundles =
                 ByArm::try_from_fn(|arm| bundles[pair[arm]].context("a run is unstored"))?;
             let id = self.new_id();
-            self.review.add_pair(&id, task, [bundles.treatment, bundles.baseline])?;
+            let outputs = [bundles.treatment, bundles.baseline];
+            self.review.add_pair(&id, task, outputs)?;
+            let mut files = Arm::BOTH.iter().flat_map(|&arm| &case.runs[pair[arm]].files);
+            if files.any(Scrubbed::is_suspect_document) {
+                self.review.set_copies(outputs, Copies::Waiting)?;
+            }
             self.pairs.push(key::Pair {
                 id,
                 case: number,

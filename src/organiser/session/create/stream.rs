@@ -44,7 +44,7 @@ pub fn blind_each(
                 let blinded = batch.collect_vec().into_par_iter().map(|pending| {
                     let mut case = pending.read()?;
                     let warnings = std::mem::take(&mut case.warnings);
-                    anyhow::Ok((blinder.blind(case), warnings))
+                    anyhow::Ok((blinder.blind(case)?, warnings))
                 });
                 if sender.send(blinded.collect::<Vec<_>>()).is_err() {
                     break;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::base::words::{count, list};
-use crate::organiser::study::{BlindCase, ByArm, Warning};
+use crate::organiser::study::{BlindCase, ByArm, Scrubbed, Warning};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
@@ -18,6 +18,7 @@ pub struct Summary {
     pub warnings: Vec<Warning>,
     pub withheld_files: usize,
     pub cuts: usize,
+    pub suspects: usize,
     /// For one reviewer to read every pair.
     pub reading_minutes: usize,
 }
@@ -33,6 +34,11 @@ impl Summary {
     pub(super) fn add(&mut self, case: &BlindCase) {
         self.pairs += case.pairs.len();
         self.cases += usize::from(!case.pairs.is_empty());
+        let suspects =
+            |files: &[Scrubbed]| files.iter().map(|file| file.suspects.len()).sum::<usize>();
+        if !case.pairs.is_empty() {
+            self.suspects += suspects(&case.task);
+        }
         for run in &case.runs {
             match &run.left_out {
                 Some(reason) => self.left_out.push(LeftOutRun {
@@ -41,6 +47,7 @@ impl Summary {
                     reason: reason.to_string(),
                 }),
                 None => {
+                    self.suspects += suspects(&run.files);
                     self.withheld_files += run.withheld.len();
                     self.cuts += run.files.iter().map(|file| file.cuts.0.len()).sum::<usize>();
                 }

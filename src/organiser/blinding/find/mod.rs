@@ -1,0 +1,12 @@
+//! Knowing a study's own names, and finding them generously and without grammar.
+
+mod makers;
+mod neighbours;
+mod subject;
+mod tells;
+mod terms;
+mod vocabulary;
+
+pub use subject::Subject;
+pub use tells::{Finder, Tell, Usage};
+pub use terms::{Kind, Known, Terms};

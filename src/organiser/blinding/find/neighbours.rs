@@ -1,0 +1,203 @@
+//! The few words on either side of a hit. They only ever make a hit count, and never cut it.
+
+use std::ops::Range;
+
+use crate::organiser::blinding::pattern::{has_case, words};
+
+/// How many bytes on each side are looked at.
+const REACH: usize = 60;
+const CLAUSE_ENDS: [char; 10] = ['.', ',', ';', '!', '?', '\n', '。', '、', '，', '|'];
+
+const DENIALS: [&str; 20] = [
+    "no", "not", "without", "ohne", "kein", "keine", "keinen", "sans", "aucun", "aucune", "sin",
+    "ninguna", "sem", "nenhuma", "senza", "nessuna", "zonder", "без", "bez", "tanpa",
+];
+const DENIALS_BEFORE: [&str; 7] = ["没有", "沒有", "未", "不使用", "无", "無", "بدون"];
+const DENIALS_AFTER: [&str; 6] = ["なし", "無し", "を使わ", "は使", "없", "미사용"];
+
+/// Words by which a text points to something that its writer was given to follow.
+const POINTERS: [&str; 18] = [
+    "according",
+    "attached",
+    "consulted",
+    "followed",
+    "following",
+    "installed",
+    "invoked",
+    "laut",
+    "loaded",
+    "per",
+    "provided",
+    "read",
+    "según",
+    "segundo",
+    "selon",
+    "gemäß",
+    "secondo",
+    "согласно",
+];
+const POINTERS_BEFORE: [&str; 7] = ["本", "该", "該", "此", "根据", "按照", "この"];
+const POINTERS_AFTER: [&str; 10] = [
+    "file",
+    "folder",
+    "guidance",
+    "guidelines",
+    "instructions",
+    "instructs",
+    "requires",
+    "rules",
+    "says",
+    "template",
+];
+
+/// Words beside which a name is the name of a run.
+const RUN_WORDS: [&str; 26] = [
+    "agent",
+    "answer",
+    "arm",
+    "attempt",
+    "condition",
+    "config",
+    "configuration",
+    "eval",
+    "mode",
+    "output",
+    "prompt",
+    "response",
+    "run",
+    "variant",
+    "version",
+    "antwort",
+    "durchlauf",
+    "lauf",
+    "variante",
+    "exécution",
+    "réponse",
+    "ejecución",
+    "respuesta",
+    "versión",
+    "execução",
+    "resposta",
+];
+const RUN_WORDS_AFTER: [&str; 10] =
+    ["実行", "回答", "出力", "版", "运行", "输出", "실행", "응답", "버전", "답변"];
+
+/// Words after which a model gives its own name or its maker's.
+const SELF_NAMING: [&str; 14] = [
+    "am",
+    "as",
+    "bin",
+    "by",
+    "m",
+    "par",
+    "por",
+    "sono",
+    "sou",
+    "soy",
+    "suis",
+    "von",
+    "я",
+    "компанией",
+];
+const SELF_NAMING_BEFORE: [&str; 6] = ["我是", "由", "私は", "저는", "나는", "name is"];
+
+pub struct Neighbours<'a> {
+    text: &'a str,
+    range: Range<usize>,
+    pub before: &'a str,
+    pub after: &'a str,
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn of(text: &'a str, range: &Range<usize>) -> Self {
+        let before = &text[text.ceil_char_boundary(range.start.saturating_sub(REACH))..range.start];
+        let after = &text[range.end..text.floor_char_boundary(range.end + REACH)];
+        Self { text, range: range.clone(), before, after }
+    }
+
+    /// The hit with the letters that are joined to it, in a script that has spaces.
+    pub fn whole_word(&self) -> Range<usize> {
+        if !self.text[self.range.clone()].contains(has_case) {
+            return self.range.clone();
+        }
+        let start = self.before.len() - self.before.trim_end_matches(has_case).len();
+        let end = self.after.len() - self.after.trim_start_matches(has_case).len();
+        self.range.start - start..self.range.end + end
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.follows(3, &DENIALS)
+            || DENIALS_BEFORE
+                .iter()
+                .any(|denial| last_characters(self.clause_before(), 5).contains(denial))
+            || DENIALS_AFTER.iter().any(|denial| self.after.trim_start().starts_with(denial))
+    }
+
+    pub fn is_pointed_to(&self) -> bool {
+        self.follows(3, &POINTERS)
+            || POINTERS_BEFORE.iter().any(|pointer| self.before.ends_with(pointer))
+            || self.precedes(&POINTERS_AFTER)
+    }
+
+    /// As in "the baseline run", "Mode: baseline", "as the baseline" and "(baseline)".
+    pub fn is_used_as_label(&self) -> bool {
+        let is_mark = |sign: char| matches!(sign, ' ' | '*' | '_' | '`' | '"' | '\'');
+        let (before, after) =
+            (self.before.trim_end_matches(is_mark), self.after.trim_start_matches(is_mark));
+        let ends_line = after.is_empty() || after.starts_with(['\n', '\r']);
+        let is_bracketed =
+            before.ends_with(['(', '（', '[', '【']) && after.starts_with([')', '）', ']', '】']);
+        let is_qualifier =
+            (before.ends_with(['—', '–', '|']) || before.ends_with(" -")) && ends_line;
+        let is_role = (self.follows(2, &["as"])
+            || self.follows(3, &["this"]) && self.follows(1, &["the"]))
+            && (ends_line || after.starts_with(CLAUSE_ENDS) || self.precedes(&["for"]));
+        let is_title = self.range.start < REACH
+            && before.trim_matches(['#', ' ']).is_empty()
+            && (ends_line || after.starts_with([':', '：', '—', '–']));
+        is_bracketed || is_qualifier || is_role || is_title || self.is_beside_run_word()
+    }
+
+    fn is_beside_run_word(&self) -> bool {
+        let after = self.after.trim_start_matches([' ', 'の']);
+        self.follows(1, &RUN_WORDS)
+            || self.precedes(&RUN_WORDS)
+            || RUN_WORDS_AFTER.iter().any(|word| after.starts_with(word))
+    }
+
+    pub fn is_self_naming(&self) -> bool {
+        let before = self.before.trim_end_matches([' ', '*', '—', '-']);
+        let is_example = self.follows(2, &["such"]);
+        !is_example && self.follows(1, &SELF_NAMING)
+            || SELF_NAMING_BEFORE.iter().any(|it| before.ends_with(it))
+    }
+
+    /// As in `/recap`, but not `notes/recap`.
+    pub fn is_slash_command(&self) -> bool {
+        let before = self.before.strip_suffix('/');
+        before
+            .is_some_and(|before| before.is_empty() || before.ends_with([' ', '\n', '`', '"', '(']))
+            && !self.after.starts_with('/')
+    }
+
+    /// Whether one of the last few words before the hit, in its clause, is in a list.
+    pub fn follows(&self, within: usize, list: &[&str]) -> bool {
+        let mut last = words(self.clause_before()).rev().take(within);
+        last.any(|word| list.contains(&word.to_lowercase().as_str()))
+    }
+
+    /// Whether the next word of the clause, not counting the s of "skill's", is in a list.
+    fn precedes(&self, list: &[&str]) -> bool {
+        let clause = self.after.split(CLAUSE_ENDS).next().unwrap_or_default();
+        let next = words(clause).find(|word| *word != "s");
+        next.is_some_and(|word| list.contains(&word.to_lowercase().as_str()))
+    }
+
+    fn clause_before(&self) -> &str {
+        self.before.rsplit(CLAUSE_ENDS).next().unwrap_or_default()
+    }
+}
+
+fn last_characters(text: &str, most: usize) -> &str {
+    text.char_indices().rev().take(most).last().map_or("", |(start, _)| &text[start..])
+}

@@ -1,0 +1,69 @@
+//! What is left after settling, as whole sentences, lines and paths.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::draft::Draft;
+use super::find::{Finder, Kind, Tell};
+use super::page::Page;
+use crate::organiser::study::{Suspect, Unit};
+
+/// promptfoo puts this before a model's reasoning, and nothing after it to show where that ends.
+const REASONING_PREFIX: &str = "Thinking:";
+const MOST_CITATIONS: usize = 20;
+
+pub fn of(file: &Draft, finder: &Finder) -> Vec<Suspect> {
+    let ranges = |tells: Vec<Tell>| tells.into_iter().map(|tell| tell.range).collect_vec();
+    let mut suspects = Vec::new();
+    let in_path = ranges(finder.tells(file.path(), &file.hits().in_path));
+    if !in_path.is_empty() && !finder.is_partners_path(file.path()) {
+        suspects.push(Suspect {
+            unit: Unit::FileName,
+            start: 0,
+            text: file.path().to_owned(),
+            terms: in_path,
+        });
+    }
+    let mut in_text = ranges(finder.tells(file.text(), &file.hits().in_text));
+    if file.text().strip_prefix(REASONING_PREFIX).is_some_and(|rest| rest.starts_with(' ')) {
+        in_text.insert(0, 0..REASONING_PREFIX.len());
+    }
+    suspects.extend(round(&file.page(), in_text));
+    suspects
+}
+
+/// One suspect for each sentence or line that holds any of these stretches, which are in order.
+pub fn round(page: &Page, terms: Vec<Range<usize>>) -> Vec<Suspect> {
+    let mut units: Vec<(Unit, Range<usize>, Vec<Range<usize>>)> = Vec::new();
+    for term in terms {
+        match units.last_mut() {
+            Some((_, last, terms)) if term.end <= last.end => terms.push(term),
+            Some((_, last, terms)) if term.start < last.end => {
+                last.end = page.unit(&term).1.end;
+                terms.push(term);
+            }
+            _ => {
+                let (unit, range) = page.unit(&term);
+                units.push((unit, range, vec![term]));
+            }
+        }
+    }
+    let suspects = units.into_iter().map(|(unit, range, terms)| {
+        let start = range.start;
+        let terms = terms.into_iter().map(|term| term.start - start..term.end - start).collect();
+        Suspect { unit, start, text: page.text[range].to_owned(), terms }
+    });
+    suspects.collect()
+}
+
+/// The first few sentences that have the skill's name beside the word "skill".
+pub fn citations(page: &Page, tells: &[Tell]) -> Vec<String> {
+    let is_citation = |(name, word): &(&Tell, &Tell)| {
+        name.kind == Kind::SkillName
+            && word.kind == Kind::SkillWord
+            && word.range.start - name.range.end < 4
+    };
+    let citations = tells.iter().tuple_windows().filter(is_citation).take(MOST_CITATIONS);
+    citations.map(|(name, _)| page.text[page.unit(&name.range).1].to_owned()).collect()
+}
