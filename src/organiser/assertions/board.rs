@@ -30,9 +30,7 @@ impl Board {
         let mut is_loose = vec![true; results.flaws.len()];
         let mut findings = Vec::new();
         for (ids, outcome) in results.key.findings()? {
-            let places = ids
-                .iter()
-                .filter_map(|id| results.flaws.binary_search_by_key(id, |flaw| flaw.id).ok());
+            let places = ids.iter().filter_map(|&id| results.flaw_index(id));
             let flaws = places.filter(|&place| std::mem::take(&mut is_loose[place])).collect_vec();
             let stands = |outcome: &Outcome| match outcome {
                 Outcome::Assertion(id) => assertions.iter().any(|saved| saved.id == *id),

@@ -3,7 +3,7 @@
 mod originals;
 mod set_aside;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
@@ -32,8 +32,9 @@ pub struct Results {
     answers: HashMap<PairNumber, Vec<Review>>,
     discussed_unblinded: HashSet<reviewer::PairId>,
     marked_as_leak: HashSet<PairNumber>,
-    /// The flaws of every verdict that counts and those that a discussion added, in the order of their ids.
+    /// The flaws of every verdict that counts, then those that a discussion added.
     pub flaws: Vec<Flaw>,
+    flaw_indexes: HashMap<FlawId, usize>,
     pub marks: Vec<Mark>,
     pub checklist: Option<Checklist>,
     /// Late and diverged decisions, which enter no figure.
@@ -81,7 +82,7 @@ impl Review {
 }
 
 /// The number of a flaw's revision, and the flaw's position in that revision.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FlawId(u32, usize);
 
 #[derive(Debug, Clone)]
@@ -144,6 +145,7 @@ impl Results {
             discussed_unblinded: store.discussed_unblinded()?,
             marked_as_leak: HashSet::new(),
             flaws: Vec::new(),
+            flaw_indexes: HashMap::new(),
             marks: Vec::new(),
             checklist: key.checklist()?,
             set_aside: Vec::new(),
@@ -164,19 +166,26 @@ impl Results {
         const ALTERED: &str = "review.db has work on a pair that was never assigned";
         let numbers: HashMap<_, _> =
             self.index.pairs().map(|pair| (pair.id.clone(), pair.number)).collect();
-        let mut lefts = HashMap::new();
+        let mut assigned = HashMap::new();
         for (reviewer, Reviewer { name, .. }) in self.reviewers.iter().enumerate() {
-            for assignment in self.store.assignments(name)? {
+            for (position, assignment) in self.store.assignments(name)?.into_iter().enumerate() {
                 let &pair = numbers.get(&assignment.pair).context(ALTERED)?;
-                lefts.insert((reviewer, pair), self.index.pair(pair).arm_of(assignment.left));
+                let left = self.index.pair(pair).arm_of(assignment.left);
+                assigned.insert((reviewer, pair), (position, left));
             }
         }
+        let mut in_order = BTreeMap::new();
         for revision in revisions {
             let reviewer = self.reviewers.iter().position(|one| one.name == revision.reviewer);
             let (reviewer, &pair) = reviewer.zip(numbers.get(&revision.pair)).context(ALTERED)?;
-            let &left = lefts.get(&(reviewer, pair)).context(ALTERED)?;
+            let &(position, left) = assigned.get(&(reviewer, pair)).context(ALTERED)?;
+            // The order in which work was stored must not decide which note leads a finding.
+            in_order.insert((revision.pass, reviewer, position), (revision, pair, left));
+        }
+        for ((_, reviewer, _), (revision, pair, left)) in in_order {
             self.add(revision, pair, reviewer, left);
         }
+        self.flaw_indexes = self.flaws.iter().map(|flaw| flaw.id).zip(0..).collect();
         for work in self.store.uncounted()? {
             let &pair = numbers.get(&work.pair).context(ALTERED)?;
             let work = SetAside::new(self, self.index.pair(pair), work);
@@ -186,7 +195,7 @@ impl Results {
                 WhyUncounted::Superseded => self.superseded.push(work),
             }
         }
-        self.unreviewed = lefts.len() - self.reviews.iter().map(Vec::len).sum::<usize>();
+        self.unreviewed = assigned.len() - self.reviews.iter().map(Vec::len).sum::<usize>();
         Ok(())
     }
 
@@ -297,6 +306,11 @@ impl Results {
 
     pub fn verdicts(&self, pair: PairNumber) -> impl Iterator<Item = (&Review, &Verdict)> + Clone {
         self.reviews(pair).iter().filter_map(|review| Some((review, review.verdict()?)))
+    }
+
+    /// Where a flaw stands in [`Results::flaws`], unless its verdict has since been superseded.
+    pub fn flaw_index(&self, id: FlawId) -> Option<usize> {
+        self.flaw_indexes.get(&id).copied()
     }
 
     pub fn pair_of(&self, flaw: &Flaw) -> PairRef<'_> {
