@@ -221,3 +221,38 @@ fn a_leak_is_marked_on_a_verdict_or_a_skip() {
     project.review("s", "ana", for_the_treatment);
     assert_eq!(db.query_row(sql, [], |row| row.get(0)), Ok(2));
 }
+
+#[test]
+fn the_order_of_collecting_changes_no_word_of_the_results() {
+    let project = Project::with_session(6);
+    project.ok("pack s --for ana --out a");
+    project.ok("pack s --for ana --out b");
+    project.ok("pack s --for ben --out c");
+    for (packet, reviewer) in [("a", "ana"), ("b", "ana"), ("c", "ben")] {
+        project.review(packet, reviewer, |pair| {
+            let mut line = for_the_treatment(pair);
+            line["flaws"][0]["note"] = format!("As written in {packet}").into();
+            line
+        });
+    }
+    project.copy("sessions", "before");
+    let results = |order: &str| {
+        project.copy("before", "sessions");
+        project.ok(&format!("collect s {order}"));
+        project.ok("unblind s");
+        ["report s --format json", "findings s --json", "export s flaws", "export s verdicts"]
+            .map(|line| project.ok(line))
+    };
+    assert_eq!(results("a b c"), results("c b a"));
+}
+
+#[test]
+fn inviting_someone_again_undoes_their_withdrawal() {
+    let project = Project::with_session(4);
+    judge_first(&project, "ben", 1);
+    let unfinished = sides(&project, "ben");
+    project.ok("invite s ben --withdraw");
+    assert!(project.ok("invite s ben").contains("Gave ben 3 pairs"));
+    assert_eq!(sides(&project, "ben"), unfinished);
+    project.refuses("invite s ben", "already");
+}

@@ -63,11 +63,13 @@ fn collect(store: &Store, location: &Location, path: &Path) -> Result<String> {
     }
     if reopened > 0 {
         let (session, name) = (location.argument(), shell_word(&reviewer));
+        // The packet's usual name is likely to be taken, by the one that was just collected.
+        let file = shell_word(format_args!("{}-{reviewer}-again.blindpair", location.name()));
         said += &format!(
             "\n  A conflict with another copy of this work has reopened {} for {reviewer}. \
              Both verdicts are kept and listed.\n  \
-             To decide: blindpair review {session} --as {name}, \
-             or a new packet from blindpair pack {session} --for {name}",
+             To decide: blindpair review {session} --as {name}\n  \
+             Or by packet: blindpair pack {session} --for {name} --out {file}",
             count(reopened, "pair")
         );
     }

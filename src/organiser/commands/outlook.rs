@@ -30,6 +30,10 @@ fn uncounted(status: &Status, location: &Location) -> String {
         });
         said += &format!("  {reviewer} has {}\n", list(kinds));
     }
+    let is_drafted = status.uncounted.iter().any(|work| work.standing == WhyUncounted::Unconfirmed);
+    if is_drafted && status.phase == Phase::Verdicts {
+        said += "  Unconfirmed work counts once its reviewer confirms a verdict on that pair.\n";
+    }
     if status.unblinded && !location.is_packet() {
         said += &format!("  To read it: blindpair export {} uncounted\n", location.argument());
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 
@@ -14,20 +14,18 @@ use crate::organiser::study::{Arm, PairNumber};
 use crate::reviewer::{Assignment, PairId, Phase, Reviewer, ReviewerName, Role};
 
 impl Session {
-    /// Returns the number of pairs given. A tie-breaker may be invited again for newer splits.
+    /// Returns the number of pairs given. A tie-breaker may be invited again for newer splits, and
+    /// a reviewer for the pairs that were taken back from them.
     pub fn invite(&self, name: &ReviewerName, role: Role) -> Result<usize> {
         self.change_team(|| {
-            if let Some(known) = self.member(name)? {
-                ensure!(
-                    (known.role, role) == (Role::TieBreaker, Role::TieBreaker),
-                    "{} is a reviewer here already",
-                    known.name
-                );
-            }
+            let known = self.member(name)?.map(|known| known.role);
             let name = self.store.spelling(name)?.unwrap_or_else(|| name.clone());
-            let share = match role {
-                Role::Reviewer => self.mirrored_share()?,
-                Role::TieBreaker => self.share_of_splits(&name)?,
+            let withdrawn = self.store.withdrawn(&name)?;
+            let share = match (known, role) {
+                (None, Role::Reviewer) => self.mirrored_share()?,
+                (None | Some(Role::TieBreaker), Role::TieBreaker) => self.share_of_splits(&name)?,
+                (Some(Role::Reviewer), Role::Reviewer) if !withdrawn.is_empty() => withdrawn,
+                (Some(_), _) => bail!("{name} is a reviewer here already"),
             };
             self.give(&Reviewer { name, role }, share)
         })

@@ -97,9 +97,18 @@ impl Store {
 
     /// A reviewer's share, in their order.
     pub fn assignments(&self, reviewer: &ReviewerName) -> Result<Vec<Assignment>> {
+        self.select_assignments(reviewer, IS_HELD)
+    }
+
+    /// The pairs that were taken back from a reviewer.
+    pub fn withdrawn(&self, reviewer: &ReviewerName) -> Result<Vec<Assignment>> {
+        self.select_assignments(reviewer, &format!("NOT {IS_HELD}"))
+    }
+
+    fn select_assignments(&self, reviewer: &ReviewerName, filter: &str) -> Result<Vec<Assignment>> {
         let sql = format!(
             "SELECT pair, left_bundle FROM assignment
-             WHERE reviewer = ? AND {IS_HELD} ORDER BY position"
+             WHERE reviewer = ? AND {filter} ORDER BY position"
         );
         self.db.rows(&sql, [reviewer], |row| {
             Ok(Assignment { pair: row.get(0)?, left: Bundle(row.get(1)?) })
