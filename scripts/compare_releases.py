@@ -17,7 +17,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -199,6 +199,9 @@ def parse(line: str, output: str) -> Any:
 def differences(path: str, old: Any, new: Any) -> Iterator[str]:
     if any(path.endswith(corrected) for corrected in CORRECTED):
         return
+    if isinstance(old, dict) and (old.get("reviewer") == "cy" or "--as cy" in path):
+        # A tie-breaker's sides are drawn without the session's seed.
+        old = {name: value for name, value in old.items() if name not in ("left", "right")}
     if isinstance(old, dict) and isinstance(new, dict):
         for name, value in old.items():
             yield from differences(f"{path}.{name}", value, new.get(name, "(missing)"))
@@ -245,10 +248,55 @@ def mixed_versions(old: User, new: User) -> Iterator[str]:
     if len(verdicts) != 2 * CASES:
         yield f"{len(verdicts)} verdicts came through both releases, not {2 * CASES}"
 
-    new.must("new runs.jsonl --name newer")
-    refusal = old.run("status newer")
+    new.must("new runs.jsonl --name newer --reviewers ana")
+    new.must("pack newer --out newer.blindpair")
+    old.review("newer.blindpair", "ana")
+    new.must("collect newer newer.blindpair")
+    new.must("unblind newer")
+    yield from advises_upgrade(old, "status newer")
+
+    old.must("new runs.jsonl --name marked --reviewers ana")
+    old.must("pack marked --for ana --out marked.blindpair")
+    pair = json.loads(new.must("pairs marked.blindpair").splitlines()[0])
+    write_lines(new.folder / "leak.jsonl", [{**verdict(pair, "ana"), "leak": True}])
+    if "Tell the organiser" not in new.run("submit marked.blindpair leak.jsonl").errors:
+        yield "a reviewer is not told that their packet has outgrown the old release"
+    yield from advises_upgrade(old, "collect marked marked.blindpair")
+    new.must("collect marked marked.blindpair")
+
+
+def advises_upgrade(old: User, line: str) -> Iterator[str]:
+    refusal = old.run(line)
     if refusal.code != 1 or "upgrade" not in refusal.errors.lower():
-        yield f"the old release does not advise an upgrade: {refusal.errors}"
+        yield f"{line}: the old release does not advise an upgrade: {refusal.errors}"
+
+
+def carried_on(old: User, new: User) -> Iterator[str]:
+    """A session is begun by the old release, and taken over by the new after each step in turn."""
+    steps: list[Callable[[User], object]] = [
+        lambda user: user.must(NEW),
+        lambda user: user.review("s", "ana"),
+        lambda user: user.must("pack s --for ben --out sessions/ben.blindpair"),
+        lambda user: user.review("sessions/ben.blindpair", "ben"),
+        lambda user: user.must("collect s sessions/ben.blindpair"),
+        lambda user: user.must("judge s --name j --command 'sh judge.sh'"),
+        lambda user: user.must("checklist s"),
+        lambda user: user.review("s", "ana"),
+        lambda user: user.review("s", "ben"),
+        lambda user: user.must("unblind s"),
+        lambda user: user.must("assertions add s --text Sound --contains sound"),
+        lambda user: user.must("assertions add s --text 'Gives a reason'"),
+        lambda user: user.must("assertions test s --command 'sh grader.sh'"),
+    ]
+    results: dict[int, list[Outcome]] = {}
+    for taken_over in range(1, len(steps) + 1):
+        shutil.rmtree(old.folder / "sessions", ignore_errors=True)
+        for number, step in enumerate(steps):
+            step(old if number < taken_over else new)
+        results[taken_over] = [new.run(line) for line in RESULTS]
+    for taken_over, outcomes in results.items():
+        for line, expected, found in zip(RESULTS, results[len(steps)], outcomes, strict=True):
+            yield from compare(f"{line}, taken over after step {taken_over}", expected, found)
 
 
 def build(source: Path, binary: Path) -> Path:
@@ -282,9 +330,10 @@ def main() -> None:
         faults += lost_flags(old, new)
         team = make_user(old_binary, scratch / "team")
         faults += mixed_versions(team, User(new_binary, team.folder))
+        faults += carried_on(team, User(new_binary, team.folder))
     if faults:
         sys.exit("\n".join(faults))
-    print(f"{compared} commands agree, old sessions read the same, and packets pass both ways.")
+    print(f"{compared} commands agree, old sessions read the same and can be carried on, and packets pass both ways.")
 
 
 if __name__ == "__main__":
