@@ -18,8 +18,8 @@ use clap_complete::Shell;
 use crate::base::exit::{NotMet, Usage};
 use crate::base::{convert, db, interrupt};
 use crate::organiser::commands::{
-    agree, assertions, checklist, collect, demo, discuss, export, feedback, findings, invite,
-    judge, new, pack, report, run, status, unblind, vet,
+    agree, assertions, browse, checklist, collect, demo, discuss, export, feedback, findings,
+    invite, judge, new, pack, report, run, status, unblind, vet,
 };
 use crate::reviewer::commands::{pairs, review, submit};
 use crate::terminal::console;
@@ -66,6 +66,8 @@ enum Command {
     Unblind(unblind::Args),
     /// Print the results of an unblinded session, or the history of several
     Report(report::Args),
+    /// Read the pairs of an unblinded session, with the arms named and everyone's flaws
+    Browse(browse::Args),
     /// Print what to fix in the skill, for whoever edits it
     Feedback(feedback::Args),
     /// Print verdicts, flaws or the lift table as rows
@@ -104,6 +106,7 @@ impl Command {
             Self::Checklist(args) => checklist::run(args),
             Self::Unblind(args) => unblind::run(args),
             Self::Report(args) => report::run(args),
+            Self::Browse(args) => browse::run(args),
             Self::Feedback(args) => feedback::run(args),
             Self::Export(args) => export::run(args),
             Self::Findings(args) => findings::run(args),

@@ -4,6 +4,7 @@
 
 mod assertions;
 mod blinding;
+mod browse;
 pub mod commands;
 mod grading;
 mod judge;

@@ -63,7 +63,6 @@ struct Saved {
     waiting: Vec<Edit>,
 }
 
-#[allow(dead_code, reason = "the screen does not offer all of these yet")]
 impl ReviewState {
     /// Opens where the reviewer stopped.
     pub fn open(store: Store, reviewer: ReviewerName) -> Result<Self> {

@@ -144,7 +144,9 @@ impl<'a, S: Screen> App<'a, S> {
                 self.help = None;
                 return self.screen.quit().into();
             }
-            Action::General(General::Help) => self.help = Some(Pane::page("keys.md", &S::help())),
+            Action::General(General::Help) => {
+                self.help = Some(Pane::page("keys.md", &self.screen.current_help()))
+            }
             Action::ScrollHelp(step) => {
                 if let Some(help) = &mut self.help {
                     help.go(step);

@@ -15,6 +15,11 @@ pub trait Screen {
     /// The help page: the Markdown tables of the screen's groups of keys.
     fn help() -> String;
 
+    /// The help page for what is on the screen now, if that needs another.
+    fn current_help(&self) -> String {
+        Self::help()
+    }
+
     /// The keys that work now, in the footer's order.
     fn keys(&self) -> Keymap<Self::Action>;
 

@@ -13,6 +13,8 @@ pub const SELECTED: Style = Style::new().reversed();
 /// This selects text that has colours of its own, which reversing would turn into patches.
 pub const SELECTED_UNCOLOURED: Style = SELECTED.fg(Color::Reset);
 pub const CITED: Style = Style::new().underlined();
+/// Text that reviewers did not see. A sign in the gutter serves where it cannot be struck out.
+pub const CUT: Style = Style::new().dim().crossed_out();
 pub const FOUND: Style = Style::new().fg(Color::Yellow).reversed();
 /// Differences are neither red nor green, which would make one side look like the fix.
 pub const DIFFERENT: Style = Style::new().fg(Color::Magenta).bold();

@@ -2,6 +2,7 @@
 
 pub mod agree;
 pub mod assertions;
+pub mod browse;
 mod call_limits;
 pub mod checklist;
 pub mod collect;

@@ -1,7 +1,7 @@
 //! Judges and their answers, which are sealed because they name arms.
 
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{Row, params};
 
 use super::Key;
 use crate::organiser::stats::{Answer, Vote};
@@ -22,6 +22,18 @@ pub struct JudgeAnswer {
     /// `None` where the order is not known.
     pub shown_first: Option<Arm>,
     pub answer: Answer<Arm>,
+}
+
+impl JudgeAnswer {
+    fn from_row(row: &Row) -> Result<Self> {
+        let winner = row.get_ref(2)?.as_str_or_null()?;
+        let vote = winner.map(|winner| Vote::from(winner.parse().ok()));
+        Ok(Self {
+            pair: row.get(0)?,
+            shown_first: row.get_ref(1)?.as_str()?.parse().ok(),
+            answer: vote.map_or(Answer::Unreadable, Answer::Vote),
+        })
+    }
 }
 
 impl Key {
@@ -62,15 +74,15 @@ impl Key {
     }
 
     fn select_answers(&self, sql: &str, judge: &str) -> Result<Vec<JudgeAnswer>> {
-        self.db.rows(sql, [judge], |row| {
-            let winner = row.get_ref(2)?.as_str_or_null()?;
-            let vote = winner.map(|winner| Vote::from(winner.parse().ok()));
-            Ok(JudgeAnswer {
-                pair: row.get(0)?,
-                shown_first: row.get_ref(1)?.as_str()?.parse().ok(),
-                answer: vote.map_or(Answer::Unreadable, Answer::Vote),
-            })
-        })
+        self.db.rows(sql, [judge], JudgeAnswer::from_row)
+    }
+
+    /// A judge's answers on one pair, each with the reply that it was read from.
+    pub fn replies(&self, judge: &str, pair: &PairId) -> Result<Vec<(JudgeAnswer, String)>> {
+        let sql = "SELECT pair, shown_first, winner, reply FROM judge_answer
+                   WHERE judge = ? AND pair = ? ORDER BY shown_first DESC";
+        self.db
+            .rows(sql, params![judge, pair], |row| Ok((JudgeAnswer::from_row(row)?, row.get(3)?)))
     }
 
     /// What a grader said when it was last asked just this.

@@ -1,6 +1,7 @@
 //! The two halves of an unblinded session, joined: sides become arms.
 
 mod originals;
+mod restored;
 mod set_aside;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -8,6 +9,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+pub use restored::Restored;
 use serde::{Deserialize, Serialize};
 pub use set_aside::{SetAside, SetAsideFlaw};
 
@@ -91,7 +93,6 @@ pub struct Flaw {
     pub pair: PairNumber,
     pub reviewer: usize,
     /// Whether it was cited for the independent verdict or in the discussion.
-    #[expect(dead_code, reason = "nothing shows it yet")]
     pub pass: Pass,
     pub against: ByArm<bool>,
     /// Whose output holds the quote. `None` is the task.
@@ -285,7 +286,6 @@ impl Results {
     }
 
     /// Whether a reviewer said, while still blind, that the pair gave its arm away.
-    #[expect(dead_code, reason = "the report does not count these yet")]
     pub fn is_marked_as_leak(&self, pair: PairNumber) -> bool {
         self.marked_as_leak.contains(&pair)
     }

@@ -53,11 +53,11 @@ impl Results {
         pair.bundles_of(within).find_map(|bundle| self.changes_in(bundle, path))
     }
 
-    fn changes_in(&self, bundle: Bundle, path: &str) -> Option<&Changes> {
+    pub(super) fn changes_in(&self, bundle: Bundle, path: &str) -> Option<&Changes> {
         self.changes.get(&bundle)?.iter().find(|changes| changes.path == path)
     }
 
-    fn restore(&self, bundle: Bundle, mut file: Document) -> Document {
+    pub(super) fn restore(&self, bundle: Bundle, mut file: Document) -> Document {
         if let Some(changes) = self.changes_in(bundle, &file.path) {
             file.path.clone_from(&changes.original_path);
             if let Some(text) = file.text_mut() {

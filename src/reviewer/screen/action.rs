@@ -9,6 +9,7 @@ use crate::terminal::movement::{Direction, Move};
 pub enum Action {
     Read(reader::Action),
     Judge(Judge),
+    Discuss(Discuss),
     Check(Check),
     Navigate(Navigate),
     /// Moves in the page or the list that is open.
@@ -24,6 +25,7 @@ pub enum Action {
     /// `None` gives no answer.
     Guess(Option<Guess>),
     Skip(SkipAction),
+    Unconfirmed(UnconfirmedAction),
     SaveAgain,
     Leave(LeaveAction),
 }
@@ -48,6 +50,15 @@ pub enum FlawKind {
     Missing,
     /// Both sides are at fault.
     Shared,
+}
+
+/// What a discussion adds to the work on a pair.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Discuss {
+    Stand,
+    Change(Choice),
+    ListOthersFlaws,
+    ShowOthers,
 }
 
 /// Work on a pair in the checklist pass.
@@ -101,6 +112,15 @@ pub enum SkipAction {
     Confirm,
     Cancel,
     NoFlawsFound,
+}
+
+/// The answers to "You changed this finished pair".
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UnconfirmedAction {
+    Confirm,
+    Drop,
+    Postpone,
+    Stay,
 }
 
 /// The answers to "Quit with unsaved work?"

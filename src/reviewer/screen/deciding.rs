@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::action::{SkipAction, VerdictAction};
 use super::{Mode, Review};
 use crate::base::words::count;
-use crate::reviewer::{Choice, Decided, Decision, Flaw, Guess, Skip};
+use crate::reviewer::{Choice, Decided, Decision, Flaw, Guess, Pass, Skip};
 use crate::terminal::text_box::TextBox;
 
 impl Review {
@@ -14,13 +14,23 @@ impl Review {
     }
 
     pub(super) fn open_verdict(&mut self, choice: Choice) {
-        match self.state.store().setup().min_flaws.check(self.state.flaws()) {
-            Ok(()) => self.mode = Mode::Verdict(choice),
-            Err(too_few) => self.say(format_args!(
-                "Not yet: {too_few}. Cite {} with f or m, or skip the pair with s.",
-                count(self.flaws_needed(), "more flaw")
-            )),
+        if self.has_enough_flaws() {
+            self.mode = Mode::Verdict(choice);
         }
+    }
+
+    /// If there are too few for a verdict, the screen says so.
+    pub(super) fn has_enough_flaws(&mut self) -> bool {
+        let Err(too_few) = self.state.store().setup().min_flaws.check(self.state.flaws()) else {
+            return true;
+        };
+        let can_skip = self.state.pass() == Pass::Verdicts;
+        self.say(format_args!(
+            "Not yet: {too_few}. Cite {} with f or m{}.",
+            count(self.flaws_needed(), "more flaw"),
+            if can_skip { ", or skip the pair with s" } else { "" }
+        ));
+        false
     }
 
     pub(super) fn act_on_verdict(&mut self, action: VerdictAction) {
@@ -129,12 +139,18 @@ impl Review {
 
     pub(super) fn move_on(&mut self) {
         let done = self.state.position() + 1;
-        match self.state.next_remaining() {
-            Some(next) => {
-                self.turn_to(next);
-                self.say(format_args!("Pair {done} is saved. To revise it, press p."));
+        if let Some(next) = self.state.next_remaining() {
+            self.turn_to(next);
+            return self.say(format_args!("Pair {done} is saved. To revise it, press p."));
+        }
+        let unconfirmed = self.state.unconfirmed_positions();
+        match self.committed(unconfirmed).as_deref() {
+            Some(&[first, ..]) => {
+                self.turn_to(first);
+                self.say("One thing is left: you changed this pair after you had finished it.");
             }
-            None => self.show_closing(),
+            Some([]) => self.show_closing(),
+            None => self.return_to_pair(),
         }
     }
 }

@@ -6,9 +6,18 @@ use crate::reviewer::{Flaw, UnfinishedFlaw};
 use crate::terminal::picker::Picker;
 
 impl Review {
+    /// The reviewer's own flaws and then, in a discussion, those of the others.
+    pub(super) fn listed_flaws(&self) -> impl Iterator<Item = &Flaw> {
+        self.state.flaws().iter().chain(self.others_flaws())
+    }
+
+    pub(super) fn chosen_flaw(&self) -> Option<&Flaw> {
+        self.listed_flaws().nth(self.flaw_list().chosen)
+    }
+
     /// Outside the list no row is chosen, and the latest flaws are the ones in view.
     pub(super) fn flaw_list(&self) -> Picker {
-        let length = self.state.flaws().len();
+        let length = self.listed_flaws().count();
         match self.mode {
             Mode::Flaws(list) => Picker { chosen: list.chosen, length },
             _ => Picker { chosen: length, length },
@@ -17,8 +26,8 @@ impl Review {
 
     /// Chooses a flaw in the list, and shows its place.
     pub(super) fn list_flaws(&mut self, chosen: usize) {
-        let list = Picker::new(chosen, self.state.flaws().len());
-        let Some(Flaw { quote, .. }) = self.state.flaws().get(list.chosen) else {
+        let list = Picker::new(chosen, self.listed_flaws().count());
+        let Some(Flaw { quote, .. }) = self.listed_flaws().nth(list.chosen).cloned() else {
             self.mode = Mode::Reading;
             return self.say("No flaw is cited on this pair. Press f to cite one.");
         };
@@ -30,7 +39,7 @@ impl Review {
         let mut list = self.flaw_list();
         let index = list.chosen;
         // A verdict from another window may have fewer flaws than were listed.
-        let Some(flaw) = self.state.flaws().get(index).cloned() else {
+        let Some(flaw) = self.chosen_flaw().cloned() else {
             return self.return_to_pair();
         };
         match action {
@@ -39,15 +48,7 @@ impl Review {
                 self.list_flaws(list.chosen);
             }
             FlawsAction::Edit => {
-                let Flaw { against, quote, note, serious } = flaw;
-                let note = note.as_str().to_owned();
-                self.write_note(UnfinishedFlaw {
-                    against,
-                    quote,
-                    note,
-                    serious,
-                    replaces: Some(index),
-                });
+                self.write_note(UnfinishedFlaw { replaces: Some(index), ..flaw.into() });
             }
             FlawsAction::Delete => {
                 self.state.flaws_mut().remove(index);
@@ -79,7 +80,14 @@ impl Review {
                 self.save();
                 self.return_to_pair();
             }
-            None => self.say("There is nothing to undo."),
+            None => {
+                let has_resumed = self.state.resume_waiting_note();
+                if has_resumed {
+                    self.return_to_pair();
+                } else {
+                    self.say("There is nothing to undo.");
+                }
+            }
         }
     }
 }

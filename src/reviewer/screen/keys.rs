@@ -3,8 +3,8 @@
 use crossterm::event::KeyCode::{Delete, Enter, Esc, Tab, Up};
 
 use super::action::{
-    Action, Check, FlawKind, FlawsAction, Judge, LeaveAction, Navigate, NoteAction, SkipAction,
-    VerdictAction,
+    Action, Check, Discuss, FlawKind, FlawsAction, Judge, LeaveAction, Navigate, NoteAction,
+    SkipAction, UnconfirmedAction, VerdictAction,
 };
 use crate::reviewer::{Choice, Guess, Side};
 use crate::terminal::keys::Key::{Char, Ctrl, Named};
@@ -25,11 +25,23 @@ pub const JUDGING: Group<Judge> = Group { title: "Judging", bindings: &[
     bind(&[(Char('e'), Judge::ListFlaws)], "",
         "Go to your flaws, to edit or delete one"),
     bind(&[(Char('u'), Judge::Undo)], "undo",
-        "Bring back a deleted flaw or an abandoned note"),
+        "Bring back a deleted flaw, an abandoned note, or one from another window"),
     bind(&[(Char('s'), Judge::Skip)], "skip",
         "Skip the pair, with a reason"),
     bind(&[(Char('a'), Judge::ToggleLeak)], "gives it away",
         "Mark the pair as giving away how a side was made, or take the mark off"),
+]};
+
+/// These come before [`JUDGING`], and so take its key for skipping.
+pub const DISCUSSING: Group<Discuss> = Group { title: "In a discussion", bindings: &[
+    bind(&[(Char('e'), Discuss::ListOthersFlaws)], "flaws",
+        "Step through their flaws and yours, each in its place"),
+    bind(&[(Char('s'), Discuss::Stand)], "stand",
+        "Stand by your verdict; a discussion has no skip"),
+    bind(&[(Char('1'), Discuss::Change(Choice::Left)), (Char('2'), Discuss::Change(Choice::Right)), (Char('0'), Discuss::Change(Choice::Tie))], "change",
+        "Change your mind: left is better, right is better, or a tie"),
+    bind(&[(Char('c'), Discuss::ShowOthers)], "their words",
+        "Read their comment and notes in full"),
 ]};
 
 pub const CHECKING: Group<Check> = Group { title: "Checklist", bindings: &[
@@ -68,7 +80,18 @@ pub const LEAVING: Group<LeaveAction> = Group { title: "Leaving", bindings: &[
         "Quit without saving"),
 ]};
 
-pub const OPENING: Group<Action> = Group { title: "The opening page", bindings: &[
+pub const UNCONFIRMED: Group<UnconfirmedAction> = Group { title: "Leaving a finished pair that you changed", bindings: &[
+    bind(&[(Named(Enter), UnconfirmedAction::Confirm)], "confirm them",
+        "Confirm the changes, so that they count"),
+    bind(&[(Char('x'), UnconfirmedAction::Drop)], "drop them",
+        "Drop the changes"),
+    bind(&[(Named(Tab), UnconfirmedAction::Postpone)], "decide later",
+        "Keep them, and decide later"),
+    bind(&[(Named(Esc), UnconfirmedAction::Stay)], "back",
+        "Go back to the pair"),
+]};
+
+pub const PAGE: Group<Action> = Group { title: "A page", bindings: &[
     bind(&[(Named(Enter), Action::Close)], "go on",
         "Go on")
         .also(&[(Named(Esc), Action::Close)]),
@@ -106,6 +129,13 @@ pub const FLAWS: Group<FlawsAction> = Group { title: "In your flaws", bindings: 
         "Mark it as serious, or not"),
     bind(&[(Char('u'), FlawsAction::Undo)], "undo",
         "Undo a deletion"),
+    bind(&[(Named(Esc), FlawsAction::Close)], "back",
+        "Go back"),
+]};
+
+pub const OTHERS_FLAWS: Group<FlawsAction> = Group { title: "In another's flaws", bindings: &[
+    bind(&[(Named(Enter), FlawsAction::Close)], "go there",
+        "Read on from its place"),
     bind(&[(Named(Esc), FlawsAction::Close)], "back",
         "Go back"),
 ]};

@@ -4,6 +4,7 @@ mod action;
 mod checklist;
 mod citing;
 mod deciding;
+mod discussion;
 mod flaw_list;
 #[rustfmt::skip]
 mod keys;
@@ -14,12 +15,14 @@ pub mod reader;
 mod saving;
 #[cfg(test)]
 mod tests;
+mod unconfirmed;
 mod update;
 mod view;
 
 use std::time::{Duration, Instant};
 
 use reader::{Preferences, Reader};
+use unconfirmed::Destination;
 
 use crate::reviewer::{Choice, FilePosition, Flaw, Pass, ReviewState, UnfinishedFlaw};
 use crate::terminal::pane::Pane;
@@ -52,7 +55,8 @@ pub struct Review {
 }
 
 enum Mode {
-    Opening(Box<Pane>),
+    /// The opening page, or the other reviewers' verdicts in full.
+    Page(Box<Pane>),
     Reading,
     Note(TextBox),
     EarlierNotes(Picker, Vec<String>),
@@ -61,8 +65,11 @@ enum Mode {
     Comment(Choice, TextBox),
     Guess,
     Skip(TextBox),
-    Pairs(Picker),
+    /// With the positions of the finished pairs that have unconfirmed changes.
+    Pairs(Picker, Vec<usize>),
     Closing(Box<Pane>),
+    /// The reviewer is leaving a finished pair that they have changed.
+    Unconfirmed(Destination),
     /// The reviewer has asked to quit with work that cannot be saved.
     Leaving,
 }
@@ -75,7 +82,7 @@ enum Undoable {
 
 impl Review {
     pub fn new(state: ReviewState, name: String, next_step: String) -> Self {
-        let resume_at = if state.pass() == Pass::Checklist { None } else { state.draft.position };
+        let resume_at = if state.pass() == Pass::Verdicts { state.draft.position } else { None };
         let mut review = Self {
             reader: Reader::new(state.pair(), Preferences::default()),
             resume_at,
@@ -137,7 +144,7 @@ impl Review {
     fn count_time(&mut self) {
         let gap = self.last_key.elapsed();
         self.last_key = Instant::now();
-        let is_on_pair = !matches!(self.mode, Mode::Opening(_) | Mode::Closing(_));
+        let is_on_pair = !matches!(self.mode, Mode::Page(_) | Mode::Closing(_));
         if is_on_pair && gap < MAX_READING_GAP {
             self.state.draft.seconds += gap.as_secs_f64();
         }

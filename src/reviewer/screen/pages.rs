@@ -10,7 +10,7 @@ impl Review {
         let (setup, name) = (self.state.store().setup(), self.state.reviewer());
         let (pairs, flaws) = (count(self.state.queue().len(), "pair"), setup.min_flaws.get());
         let job = match self.state.pass() {
-            Pass::Verdicts | Pass::Discussion => format!(
+            Pass::Verdicts => format!(
                 "# Welcome, {name}\n\n\
                  You have {pairs} to review. Each is one task and two AI outputs for it, in \
                  random order. For each pair:\n\n\
@@ -21,6 +21,15 @@ impl Review {
                  has it.\n\
                  3. **Choose the better side**: `1` for left, `2` for right, `0` for a tie. \
                  If you cannot judge a pair or find no flaws, `s` skips it."
+            ),
+            Pass::Discussion => format!(
+                "# The discussion, {name}\n\n\
+                 On {pairs}, another reviewer chose differently. Your first verdicts stay on \
+                 record as they are. For each of these pairs:\n\n\
+                 1. **Read their flaws.** `e` steps through them, each in its place. Theirs have \
+                 letters, and yours have numbers.\n\
+                 2. **Answer.** Press `s` to stand by your verdict, or `1`, `2` or `0` to change \
+                 it. You may cite more flaws first. You do not have to agree."
             ),
             Pass::Checklist => format!(
                 "# The checklist, {name}\n\n\
@@ -38,16 +47,21 @@ impl Review {
             "{job}\n\nYour work is saved as you go, so quit whenever you like. Press `Enter` to \
              begin.{brief}"
         );
-        self.mode = Mode::Opening(Box::new(Pane::page("opening.md", &page)));
+        self.mode = Mode::Page(Box::new(Pane::page("opening.md", &page)));
     }
 
     pub(super) fn show_closing(&mut self) {
         let Progress { done, skipped, .. } = self.state.progress();
+        let tally = match self.state.pass() {
+            Pass::Discussion => format!("You answered {}", count(done, "split")),
+            Pass::Verdicts | Pass::Checklist => {
+                format!("You finished {} and skipped {skipped}", count(done, "pair"))
+            }
+        };
         let page = format!(
-            "# All done. Thank you, {}\n\nYou finished {} and skipped {skipped}. It is all \
-             saved.\n\n{}\n\nTo change anything first, press `p`.",
+            "# All done. Thank you, {}\n\n{tally}. It is all saved.\n\n{}\n\nTo change anything \
+             first, press `p`.",
             self.state.reviewer(),
-            count(done, "pair"),
             self.next_step
         );
         self.mode = Mode::Closing(Box::new(Pane::page("closing.md", &page)));

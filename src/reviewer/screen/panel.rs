@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use ratatui::text::Line;
 
-use super::reader::all_files;
+use super::discussion::name_choice;
+use super::reader::{Citation, all_files, file_and_line, short_name};
 use super::{Mode, Review};
 use crate::base::words::{clip, list};
 use crate::reviewer::{Against, Choice, Decision, Flaw, Pass, Quote, Side, UnfinishedFlaw, Within};
@@ -16,10 +17,13 @@ const GUESS_QUESTION: &str = "One side was made with the skill, prompt or model 
 
 const LEAK_NOTICE: &str = "Marked: this pair gives away how a side was made.";
 
+const WAITING_NOTICE: &str = "Press u for a note that you half typed in another window.";
+
 impl Review {
     pub(super) fn panel(&self, screen_width: u16) -> Panel<'_> {
         let width = screen_width.saturating_sub(Panel::FRAME_WIDTH);
-        let panel = self.question(width).unwrap_or_else(|| Panel::plain(vec![self.status()]));
+        let panel =
+            self.question(width).unwrap_or_else(|| Panel::plain(self.standing_lines(width)));
         panel.with_notices(self.notices(width))
     }
 
@@ -31,7 +35,7 @@ impl Review {
                 Panel::question(note_title(typing), quoted).with_text_box(note, 3)
             }
             Mode::Verdict(choice) => {
-                Panel::question(verdict_title(*choice), self.verdict_lines(*choice, width))
+                Panel::question(self.choice_title(*choice), self.verdict_lines(*choice, width))
             }
             Mode::Comment(_, comment) => {
                 Panel::question("Comment", Vec::new()).with_text_box(comment, 3)
@@ -47,6 +51,7 @@ impl Review {
                 }
                 Panel::question("Skip this pair", lines).with_text_box(reason, 2)
             }
+            Mode::Unconfirmed(_) => self.unconfirmed_panel(width),
             Mode::Leaving => Panel::question("Quit with unsaved work?", Vec::new()),
             _ if let Some(search) = self.reader.search_panel() => search,
             _ if self.state.pass() == Pass::Checklist => self.checklist_panel(width),
@@ -63,10 +68,46 @@ impl Review {
         if self.state.pass() != Pass::Checklist && self.state.remarks().leak {
             lines.extend(clipped(LEAK_NOTICE, STRONG, width, 1));
         }
+        let rivals = self.state.conflict();
+        if !rivals.is_empty() {
+            let notice = format!(
+                "Copies of your work on this pair differ, so none counts. They chose {}. All their \
+                 flaws are here: check them, and decide again.",
+                list(rivals.into_iter().map(name_choice))
+            );
+            lines.extend(clipped(notice, ALERT, width, 3));
+        }
+        if self.state.waiting_notes() > 0 && matches!(self.mode, Mode::Reading) {
+            lines.extend(clipped(WAITING_NOTICE, STRONG, width, 1));
+        }
         if let Some(message) = self.message.as_deref().or(self.reader.comparison_note()) {
             lines.extend(clipped(message, ACCENT, width, 3));
         }
         lines
+    }
+
+    fn standing_lines(&self, width: u16) -> Vec<Line<'static>> {
+        if self.state.pass() != Pass::Discussion {
+            return vec![self.status()];
+        }
+        let mut lines = self.discussion_lines(width);
+        if self.has_changes_to_confirm() {
+            lines.push(self.status());
+        }
+        lines
+    }
+
+    fn choice_title(&self, choice: Choice) -> String {
+        let title = verdict_title(choice);
+        match self.state.verdict() {
+            Some(verdict) if self.state.pass() == Pass::Discussion => {
+                format!(
+                    "{title} ({})",
+                    if verdict.choice() == choice { "you stand" } else { "a change" }
+                )
+            }
+            Some(_) | None => title,
+        }
     }
 
     fn status(&self) -> Line<'static> {
@@ -76,7 +117,7 @@ impl Review {
                 format!(". {}", verdict_title(verdict.choice()))
             }
             (Some(Decision::Verdict(_)), 0) => {
-                ". Your edits count once you confirm the verdict again".to_owned()
+                ". To make your edits count, confirm the verdict again".to_owned()
             }
             (Some(Decision::Skip(skip)), _) => format!(". Skipped: {}", clip(skip.reason(), 60)),
             (_, 0) => ". Better side: 1 left, 2 right, 0 tie".to_owned(),
@@ -90,28 +131,32 @@ impl Review {
     }
 
     /// Where a quote starts, such as `answer.md:12`.
-    fn file_and_line(&self, quote: &Quote) -> String {
-        let text = self.state.pair().text(quote.within(), quote.path()).unwrap_or_default();
-        let before = text.as_bytes().get(..quote.range().start).unwrap_or_default();
-        let name = quote.path().rsplit('/').next().unwrap_or_default();
-        if !quote.is_text() {
-            let page = quote.page().map(|page| format!(", page {page}")).unwrap_or_default();
-            return format!("{}{page}", clip(name, 28));
+    pub(super) fn locate(&self, quote: &Quote) -> String {
+        match quote.page() {
+            Some(page) => format!("{}, page {page}", short_name(quote.path())),
+            None => {
+                file_and_line(self.state.pair(), quote.within(), quote.path(), quote.range().start)
+            }
         }
-        format!("{}:{}", clip(name, 28), memchr::memchr_iter(b'\n', before).count() + 1)
     }
 
     pub(super) fn flaw_line(&self, index: usize) -> Line<'static> {
-        let flaws = self.state.flaws();
-        let flaw = &flaws[index];
+        let (flaws, Some(flaw)) = (self.state.flaws(), self.listed_flaws().nth(index)) else {
+            return Line::default();
+        };
+        let (label, earlier) = match index.checked_sub(flaws.len()) {
+            Some(index) => (format!("{}  Theirs", Citation::letter(index)), &[][..]),
+            None if self.state.others().is_empty() => ((index + 1).to_string(), &flaws[..index]),
+            None => (format!("{}  Yours ", index + 1), &flaws[..index]),
+        };
         let lacks = if is_missing(flaw.against, &flaw.quote) { "lacks " } else { "" };
-        let repeat = match flaw.repeats(&flaws[..index]) {
+        let repeat = match flaw.repeats(earlier) {
             Some(earlier) => format!("(same place or note as {}, so it counts once) ", earlier + 1),
             None => String::new(),
         };
         Line::from(vec![
-            span(format_args!("{}  {:<5}  ", index + 1, title_case(flaw.against)), STRONG),
-            span(format_args!("{lacks}{}  ", self.file_and_line(&flaw.quote)), FAINT),
+            span(format_args!("{label}  {:<5}  ", title_case(flaw.against)), STRONG),
+            span(format_args!("{lacks}{}  ", self.locate(&flaw.quote)), FAINT),
             span(if flaw.serious { "serious  " } else { "" }, ALERT),
             span(repeat, ALERT),
             span(clip(flaw.note.as_str(), 300), PLAIN),
@@ -119,7 +164,7 @@ impl Review {
     }
 
     fn quoted(&self, quote: &Quote, width: u16) -> Vec<Line<'static>> {
-        let source = format!("{} {}", title_case(quote.within()), self.file_and_line(quote));
+        let source = format!("{} {}", title_case(quote.within()), self.locate(quote));
         clipped(format_args!("{source}  “{}”", clip(quote.text(), 400)), FAINT, width, 2)
     }
 
@@ -130,7 +175,7 @@ impl Review {
             lines.extend(clipped(format!("Comment: {}", clip(&comment, 400)), PLAIN, width, 2));
         }
         if let Some(winner) = choice.winner()
-            && self.state.flaws().iter().all(|flaw| flaw.against == winner.into())
+            && self.listed_flaws().all(|flaw| flaw.against == winner.into())
         {
             let doubt = format!(
                 "Every flaw is against {winner}, the side that you chose as better. Is that right?"

@@ -1,5 +1,8 @@
+mod copies;
+mod discussion;
 mod documents;
 mod input_files;
+mod scripts;
 
 use crossterm::event::Event;
 use itertools::Itertools;
@@ -42,15 +45,14 @@ fn store_with_task(task: &[Document], left: &[Document], right: &[Document]) -> 
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("review.db");
     let writer = Writer::create(&path).unwrap();
-    for (bundle, files) in (1..).zip([task, left, right]) {
+    for (bundle, files) in (1..).zip([task, left, right, left, right]) {
         writer
             .fill(Bundle(bundle), &files.iter().cloned().map(Checked::for_test).collect_vec())
             .unwrap();
     }
-    let assignments =
-        ["p1", "p2"].map(|id| Assignment { pair: id.parse().unwrap(), left: Bundle(2) });
-    for assignment in &assignments {
-        writer.add_pair(&assignment.pair, Bundle(1), [Bundle(2), Bundle(3)]).unwrap();
+    let assignments = assignments([2, 4]);
+    for Assignment { pair, left } in &assignments {
+        writer.add_pair(pair, Bundle(1), [*left, Bundle(left.0 + 1)]).unwrap();
     }
     writer
         .assign(&Reviewer { name: "ana".parse().unwrap(), role: Role::Reviewer }, &assignments)
@@ -68,12 +70,22 @@ fn store_with_task(task: &[Document], left: &[Document], right: &[Document]) -> 
     (folder, Store::open(&path).unwrap())
 }
 
+/// The two pairs, with these bundles on the left.
+fn assignments(lefts: [u32; 2]) -> [Assignment; 2] {
+    [("p1", lefts[0]), ("p2", lefts[1])]
+        .map(|(id, left)| Assignment { pair: id.parse().unwrap(), left: Bundle(left) })
+}
+
 fn open(store: Store) -> Review {
     Review::new(
         ReviewState::open(store, "ana".parse().unwrap()).unwrap(),
         "tax".to_owned(),
         "Tell the organiser.".to_owned(),
     )
+}
+
+fn reopened(folder: &TempDir) -> Store {
+    Store::open(&folder.path().join("review.db")).unwrap()
 }
 
 fn review() -> (TempDir, Review) {
@@ -187,7 +199,7 @@ fn a_deleted_flaw_and_an_abandoned_note_come_back() {
 #[test]
 fn a_window_left_open_does_not_undo_the_work_of_a_newer_one() {
     let (folder, mut older) = review();
-    let reopen = || open(Store::open(&folder.path().join("review.db")).unwrap());
+    let reopen = || open(reopened(&folder));
     script(&mut older, SIZES[0]).press("\nfFrom the older window\n");
     script(&mut reopen(), SIZES[0]).press("↓↓fFrom the newer window\n");
     script(&mut older, SIZES[0]).press("\t");
@@ -241,8 +253,7 @@ fn the_place_outlasts_a_resize_a_change_of_view_and_a_sitting() {
         .shows(">250");
     first.resize((30, 8)).shows("too small").resize(SIZES[1]).shows(">250");
     review.close().unwrap();
-    script(&mut open(Store::open(&folder.path().join("review.db")).unwrap()), SIZES[0])
-        .shows(">250");
+    script(&mut open(reopened(&folder)), SIZES[0]).shows(">250");
 }
 
 #[test]
@@ -371,7 +382,7 @@ proptest! {
         let mut script = script(&mut review, size);
         keys.iter().for_each(|key| _ = script.press(key).frame());
         review.close().unwrap();
-        let mut state = open(Store::open(&folder.path().join("review.db")).unwrap()).state;
+        let mut state = open(reopened(&folder)).state;
         state.turn_to(review.state.position()).unwrap();
         prop_assert_eq!((state.flaws(), &state.draft.typing), (review.state.flaws(), &review.state.draft.typing));
     }

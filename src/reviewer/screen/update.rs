@@ -6,8 +6,8 @@ use anyhow::Result;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::action::{Action, FlawsAction, Judge, Navigate};
-use super::{Mode, Review, keys, plain_files, reader};
+use super::action::{Action, Discuss, FlawsAction, Judge, Navigate};
+use super::{Destination, Mode, Review, keys, plain_files, reader};
 use crate::reviewer::{Pass, Within};
 use crate::terminal::bindings::{ALWAYS, Dialog, GENERAL, LIST, MOVING, TYPING};
 use crate::terminal::keys::Keymap;
@@ -30,6 +30,8 @@ impl Screen for Review {
             keys::NOTE.markdown(),
             keys::FLAWS.markdown(),
             keys::VERDICT.markdown(),
+            keys::UNCONFIRMED.markdown(),
+            keys::DISCUSSING.markdown(),
             keys::CHECKING.markdown(),
             GENERAL.markdown(),
             ALWAYS.markdown(),
@@ -37,25 +39,40 @@ impl Screen for Review {
         .join("\n")
     }
 
+    /// A later pass starts with its own keys.
+    fn current_help(&self) -> String {
+        let own = match self.state.pass() {
+            Pass::Verdicts => return Self::help(),
+            Pass::Discussion => keys::DISCUSSING.markdown(),
+            Pass::Checklist => keys::CHECKING.markdown(),
+        };
+        format!("{own}\n{}", Self::help().replace(&own, ""))
+    }
+
     fn keys(&self) -> Keymap<Action> {
         let moving = || Keymap::of(&MOVING, Action::Move);
         let own = match self.mode {
-            Mode::Opening(_) => Keymap::of(&keys::OPENING, identity).chain(moving()),
+            Mode::Page(_) => Keymap::of(&keys::PAGE, identity).chain(moving()),
             Mode::Reading => {
                 let navigating = Keymap::of(&keys::PAIRS, Action::Navigate);
                 self.reader.keys(Action::Read, self.keys_of_pass(), navigating)
             }
             Mode::Note(_) => Keymap::of(&keys::NOTE, Action::Note),
             Mode::EarlierNotes(..) => moving().with(&LIST, Action::PickEarlierNote),
-            Mode::Flaws(_) => Keymap::of(&MOVING, FlawsAction::Move)
-                .with(&keys::FLAWS, identity)
-                .map(Action::Flaws),
+            Mode::Flaws(list) => {
+                let is_own = list.chosen < self.state.flaws().len();
+                let group = if is_own { &keys::FLAWS } else { &keys::OTHERS_FLAWS };
+                let keys = Keymap::of(&MOVING, FlawsAction::Move).with(group, identity);
+                // The answer to a split can be given straight from reading its flaws.
+                keys.map(Action::Flaws).chain(self.keys_of_discussion())
+            }
             Mode::Verdict(_) => Keymap::of(&keys::VERDICT, Action::Verdict),
             Mode::Comment(..) => Keymap::of(&TYPING, |_| Action::EndComment),
             Mode::Guess => Keymap::of(&keys::GUESS, Action::Guess),
             Mode::Skip(_) => Keymap::of(&keys::SKIP, Action::Skip),
-            Mode::Pairs(_) => moving().with(&LIST, Action::PickPair),
+            Mode::Pairs(..) => moving().with(&LIST, Action::PickPair),
             Mode::Closing(_) => Keymap::of(&keys::CLOSING, identity),
+            Mode::Unconfirmed(_) => Keymap::of(&keys::UNCONFIRMED, Action::Unconfirmed),
             Mode::Leaving => return Keymap::of(&keys::LEAVING, Action::Leave),
         };
         match self.save_error {
@@ -66,8 +83,12 @@ impl Screen for Review {
 
     fn suggests(&self, action: Action) -> bool {
         match action {
+            Action::Read(reader::Action::ToggleSelection) => self.state.pass() != Pass::Discussion,
+            Action::Discuss(Discuss::ListOthersFlaws) => !matches!(self.mode, Mode::Flaws(_)),
             Action::Read(action) => self.reader.suggests(action, self.state.pair()),
-            Action::Judge(Judge::Undo) | Action::Flaws(FlawsAction::Undo) => !self.undo.is_empty(),
+            Action::Judge(Judge::Undo) | Action::Flaws(FlawsAction::Undo) => {
+                !self.undo.is_empty() || self.state.waiting_notes() > 0
+            }
             _ => true,
         }
     }
@@ -80,6 +101,7 @@ impl Screen for Review {
                 self.message = self.reader.act(action, self.state.pair()).map(str::to_owned);
             }
             Action::Judge(action) => self.judge(action),
+            Action::Discuss(action) => self.discuss(action),
             Action::Check(action) => self.check(action),
             Action::Navigate(action) => self.navigate(action),
             Action::Move(step) => self.move_in_page_or_list(step),
@@ -94,6 +116,7 @@ impl Screen for Review {
             Action::EndComment => self.end_comment(),
             Action::Guess(guess) => self.guess(guess),
             Action::Skip(action) => self.act_on_skip(action),
+            Action::Unconfirmed(action) => return self.act_on_unconfirmed(action),
             Action::SaveAgain => _ = self.save(),
             Action::Leave(action) => return self.act_on_leaving(action),
         }
@@ -103,7 +126,7 @@ impl Screen for Review {
     fn quit(&mut self) -> Flow {
         self.count_time();
         self.message = None;
-        self.save_and_quit()
+        self.leave_for(Destination::Exit)
     }
 
     fn point(&mut self, pointer: Pointer) {
@@ -112,8 +135,8 @@ impl Screen for Review {
             return self.list_flaws(index);
         }
         match &mut self.mode {
-            Mode::Opening(page) => page.point(pointer),
-            Mode::Pairs(list) => {
+            Mode::Page(page) => page.point(pointer),
+            Mode::Pairs(list, _) => {
                 if list.point(pointer, list.floating_rows(self.areas.panes)) {
                     self.act(Action::PickPair(Dialog::Confirm));
                 }
@@ -156,7 +179,7 @@ impl Screen for Review {
         if let Some(position) = self.resume_at.take() {
             self.reader.jump(self.state.pair(), position);
         }
-        if let Mode::Opening(page) | Mode::Closing(page) = &mut self.mode {
+        if let Mode::Page(page) | Mode::Closing(page) = &mut self.mode {
             return page.fit(self.areas.page);
         }
         let draft = &mut self.state.draft;
@@ -184,8 +207,25 @@ impl Screen for Review {
 impl Review {
     fn keys_of_pass(&self) -> Keymap<Action> {
         match self.state.pass() {
-            Pass::Verdicts | Pass::Discussion => Keymap::of(&keys::JUDGING, Action::Judge),
+            Pass::Verdicts => Keymap::of(&keys::JUDGING, Action::Judge),
+            Pass::Discussion => self.keys_of_discussion().with(&keys::JUDGING, Action::Judge),
             Pass::Checklist => Keymap::of(&keys::CHECKING, Action::Check),
+        }
+    }
+
+    fn keys_of_discussion(&self) -> Keymap<Action> {
+        match self.state.pass() {
+            Pass::Discussion => Keymap::of(&keys::DISCUSSING, Action::Discuss),
+            Pass::Verdicts | Pass::Checklist => Keymap::empty(),
+        }
+    }
+
+    fn discuss(&mut self, action: Discuss) {
+        match action {
+            Discuss::Stand => self.stand(),
+            Discuss::Change(choice) => self.open_verdict(choice),
+            Discuss::ListOthersFlaws => self.list_flaws(self.state.flaws().len()),
+            Discuss::ShowOthers => self.show_others(),
         }
     }
 
@@ -205,8 +245,14 @@ impl Review {
     fn navigate(&mut self, action: Navigate) {
         let (position, count) = (self.state.position(), self.state.queue().len());
         match action {
-            Navigate::ListPairs => self.mode = Mode::Pairs(Picker::new(position, count)),
-            Navigate::StepPair(direction) => self.turn_to(direction.wrapping_step(position, count)),
+            Navigate::ListPairs => {
+                // A list that lacks these marks is still worth showing.
+                let unconfirmed = self.state.unconfirmed_positions().unwrap_or_default();
+                self.mode = Mode::Pairs(Picker::new(position, count), unconfirmed);
+            }
+            Navigate::StepPair(direction) => {
+                self.leave_for(Destination::Pair(direction.wrapping_step(position, count)));
+            }
             Navigate::SaveFiles => match plain_files::save(self.state.pair(), ".".as_ref()) {
                 Ok(folder) => {
                     self.say(format_args!("Both sides and the task are in {}", folder.display()));
@@ -219,15 +265,18 @@ impl Review {
 
     fn move_in_page_or_list(&mut self, step: Move) {
         match &mut self.mode {
-            Mode::Opening(page) => page.go(step),
-            Mode::Pairs(list) | Mode::EarlierNotes(list, _) => list.go(step),
+            Mode::Page(page) => page.go(step),
+            Mode::Pairs(list, _) | Mode::EarlierNotes(list, _) => list.go(step),
             _ => {}
         }
     }
 
     fn open_chosen_pair(&mut self) {
-        if let Mode::Pairs(list) = self.mode {
-            self.turn_to(list.chosen);
+        if let Mode::Pairs(list, _) = self.mode {
+            if list.chosen == self.state.position() {
+                return self.return_to_pair();
+            }
+            self.leave_for(Destination::Pair(list.chosen));
         }
     }
 

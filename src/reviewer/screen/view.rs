@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::reader::{Annotations, Citation};
 use super::{Mode, Review};
 use crate::base::words::{clip, duration};
-use crate::reviewer::{Quote, State};
+use crate::reviewer::{Pass, State};
 use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
 use crate::terminal::widgets::{draw_bar, height, line, span};
 
@@ -27,7 +27,10 @@ impl Review {
     pub(super) fn areas(&self, whole: Rect) -> Areas {
         let flaw_rows = match self.question(whole.width) {
             Some(_) => 0,
-            None => self.state.flaws().len().min(usize::from(whole.height / 8)) as u16,
+            None => {
+                let share = if self.state.pass() == Pass::Discussion { 5 } else { 8 };
+                self.flaw_list().length.min(usize::from(whole.height / share)) as u16
+            }
         };
         let [header, page] =
             whole.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
@@ -43,15 +46,16 @@ impl Review {
     pub(super) fn draw_all(&self, buffer: &mut Buffer) {
         let (areas, pair) = (self.areas, self.state.pair());
         self.draw_header(buffer);
-        if let Mode::Opening(page) | Mode::Closing(page) = &self.mode {
+        if let Mode::Page(page) | Mode::Closing(page) = &self.mode {
             return page.draw_page("blindpair", buffer);
         }
         self.reader.draw_task_lines(pair, areas.whole, areas.task, buffer);
         self.reader.draw(pair, &self.annotations(), buffer);
         self.panel(areas.whole.width).draw(areas.panel, buffer);
         self.flaw_list().draw(areas.flaws, buffer, |row| self.flaw_line(row));
-        if let Mode::Pairs(list) = &self.mode {
-            list.draw_floating("Your pairs", areas.panes, buffer, |row| self.pair_line(row));
+        if let Mode::Pairs(list, unconfirmed) = &self.mode {
+            let row = |position| self.pair_line(position, unconfirmed.contains(&position));
+            list.draw_floating("Your pairs", areas.panes, buffer, row);
         }
         if let Mode::EarlierNotes(list, notes) = &self.mode {
             let row = |index: usize| line(clip(&notes[index], 200), PLAIN);
@@ -77,24 +81,30 @@ impl Review {
         } else {
             span("saved ", PLAIN)
         };
-        let pair = format!("pair {} of {} · {to_do} · ", state.position() + 1, state.queue().len());
+        let noun = if state.pass() == Pass::Discussion { "split" } else { "pair" };
+        let pair =
+            format!("{noun} {} of {} · {to_do} · ", state.position() + 1, state.queue().len());
         draw_bar(who, Line::from(vec![span(pair, PLAIN), safety]), self.areas.header, buffer);
     }
 
     fn annotations(&self) -> Annotations<'_> {
         let mut citations = Vec::new();
-        for (number, flaw) in (1..).zip(self.state.flaws()) {
-            citations.push(citation(&flaw.quote, char::from_digit(number, 10).unwrap_or('+')));
+        for (index, flaw) in self.others_flaws().enumerate() {
+            citations.push(Citation::of(&flaw.quote, Citation::letter(index)));
+        }
+        for (index, flaw) in self.state.flaws().iter().enumerate() {
+            citations.push(Citation::of(&flaw.quote, Citation::digit(index)));
         }
         if let Some(typing) = &self.state.draft.typing {
-            citations.push(citation(&typing.quote, '*'));
+            citations.push(Citation::of(&typing.quote, '*'));
         }
-        Annotations { citations, seen: &self.state.draft.seen }
+        Annotations { citations, cuts: &[], seen: &self.state.draft.seen }
     }
 
-    fn pair_line(&self, position: usize) -> Line<'static> {
+    fn pair_line(&self, position: usize, is_unconfirmed: bool) -> Line<'static> {
         let (id, progress) = &self.state.queue()[position];
         let progress = match progress {
+            _ if is_unconfirmed => span("changed  ", ALERT),
             State::Remaining => span("to do    ", STRONG),
             State::Done => span("done     ", FAINT),
             State::Skipped => span("skipped  ", PLAIN),
@@ -106,8 +116,4 @@ impl Review {
             span(clip(&prompt, 100), PLAIN),
         ])
     }
-}
-
-fn citation(quote: &Quote, sign: char) -> Citation<'_> {
-    Citation { within: quote.within(), path: quote.path(), range: quote.range(), sign }
 }

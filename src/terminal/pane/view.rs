@@ -20,6 +20,8 @@ pub struct Marks<'a> {
     pub is_focused: bool,
     /// Stretches to underline, each with its sign for the gutter.
     pub cited: Vec<(Range<usize>, char)>,
+    /// Stretches to strike out, in order.
+    pub cut: &'a [Range<usize>],
     /// Stretches to pick out, besides what `search` finds.
     pub found: Vec<Range<usize>>,
     pub search: Option<&'a Search>,
@@ -58,7 +60,7 @@ impl Pane {
         }
         found.extend(marks.found.iter().cloned());
         let cursor = if marks.is_focused { self.selection().or(self.word.clone()) } else { None };
-        Highlights { cited: &marks.cited, found, cursor }
+        Highlights { cited: &marks.cited, cut: marks.cut, found, cursor }
     }
 
     /// How far through the text the view reaches, unless it holds all of it.
@@ -93,6 +95,8 @@ impl Pane {
         let citation = marks.cited.iter().find(|(range, _)| overlap(range, &line.range()));
         if is_first_row && let Some((_, sign)) = citation {
             gutter.push_span(Span::styled(sign.to_string(), theme::ALERT));
+        } else if is_first_row && any_overlaps(marks.cut, &line.range()) {
+            gutter.push_span(Span::styled("-", theme::STRONG));
         }
         let x = self.area.x + 1;
         gutter.render(Rect { x, width: row.x.saturating_sub(x), ..row }, buffer);
@@ -102,7 +106,7 @@ impl Pane {
 /// The stretches of the source that are drawn in a style of their own.
 struct Highlights<'a> {
     cited: &'a [(Range<usize>, char)],
-    /// They are in order, so that one can be found quickly.
+    cut: &'a [Range<usize>],
     found: Vec<Range<usize>>,
     cursor: Option<Range<usize>>,
 }
@@ -113,8 +117,10 @@ impl Highlights<'_> {
         if self.cited.iter().any(|(range, _)| overlap(range, source)) {
             style = style.patch(theme::CITED);
         }
-        let next_found = self.found.partition_point(|hit| hit.end <= source.start);
-        if self.found.get(next_found).is_some_and(|hit| overlap(hit, source)) {
+        if any_overlaps(self.cut, source) {
+            style = style.patch(theme::CUT);
+        }
+        if any_overlaps(&self.found, source) {
             style = style.patch(theme::FOUND);
         }
         if self.cursor.as_ref().is_some_and(|cursor| overlap(cursor, source)) {
@@ -122,6 +128,12 @@ impl Highlights<'_> {
         }
         style
     }
+}
+
+/// The stretches are in order, so that one can be found quickly.
+fn any_overlaps(stretches: &[Range<usize>], source: &Range<usize>) -> bool {
+    let next = stretches.partition_point(|stretch| stretch.end <= source.start);
+    stretches.get(next).is_some_and(|stretch| overlap(stretch, source))
 }
 
 fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! The review screen and the organiser's `browse` both show a pair through a [`Reader`].
 
+mod annotations;
 mod comparing;
 mod counterpart;
 mod documents;
@@ -15,12 +16,12 @@ mod view;
 
 use std::time::Duration;
 
+pub use annotations::{Annotations, Citation, FileCuts, file_and_line, short_name};
 use comparing::Comparison;
 use counterpart::counterpart;
 use file_set::FileSet;
 pub use keys::{Action, READING, VIEWS};
 use ratatui::layout::Rect;
-pub use view::{Annotations, Citation};
 
 use crate::reviewer::folding::first_file;
 use crate::reviewer::{BySide, FilePosition, Fold, Pair, Side, Within};
@@ -43,6 +44,8 @@ pub struct Preferences {
 pub struct Reader {
     sides: BySide<FileSet>,
     task: FileSet,
+    /// What the sides are called, if not "left" and "right".
+    names: Option<BySide<String>>,
     /// The side that has the cursor, or stands beside the task while that has it.
     side: Side,
     task_pane: TaskPane,
@@ -82,6 +85,7 @@ impl Reader {
                 right: FileSet::new(&pair.sides.right, folds.right, right, preferences.view_mode),
             },
             task: FileSet::new(&pair.task, pair.folds(Within::Task), 0, preferences.view_mode),
+            names: None,
             side: Side::Left,
             task_pane: TaskPane::Closed,
             preferences,
@@ -90,6 +94,10 @@ impl Reader {
             prompt: None,
             area: Rect::ZERO,
         }
+    }
+
+    pub fn with_names(self, names: BySide<String>) -> Self {
+        Self { names: Some(names), ..self }
     }
 
     pub fn preferences(&self) -> Preferences {

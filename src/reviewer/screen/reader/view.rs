@@ -1,8 +1,5 @@
 //! Drawing the reader: the start of the task, the panes in their frames, and the list of files.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
-
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -10,7 +7,7 @@ use ratatui::widgets::Block;
 
 use super::comparing::Comparison;
 use super::file_set::MAX_MATCHES;
-use super::{Prompt, Reader, TaskPane};
+use super::{Annotations, Prompt, Reader, TaskPane};
 use crate::base::words::{clip, count};
 use crate::reviewer::{Fold, Pair, Within};
 use crate::terminal::pane::Marks;
@@ -19,23 +16,23 @@ use crate::terminal::theme::{FAINT, PLAIN, SELECTED, STRONG};
 use crate::terminal::widgets::{clipped, draw_bar, draw_lines, frame, line, span, title_case};
 
 const TASK_LABEL: &str = " Task  ";
-
-/// What a screen knows about a pair besides its text.
-pub struct Annotations<'a> {
-    pub citations: Vec<Citation<'a>>,
-    /// The files that have been on the screen. The others stand out.
-    pub seen: &'a BTreeSet<(Within, usize)>,
-}
-
-/// A stretch of a file to underline, with a sign for the gutter.
-pub struct Citation<'a> {
-    pub within: Within,
-    pub path: &'a str,
-    pub range: Range<usize>,
-    pub sign: char,
-}
+const MAX_NAME_CHARACTERS: usize = 24;
 
 impl Reader {
+    /// What a side or the task is called within a sentence.
+    fn name(&self, within: Within) -> String {
+        match self.names.as_ref().zip(within.side()) {
+            Some((names, side)) => clip(&names[side], MAX_NAME_CHARACTERS),
+            None => within.to_string(),
+        }
+    }
+
+    /// A name that was given is shown as it is, even in a title.
+    fn title(&self, within: Within) -> String {
+        let is_given = self.names.is_some() && within != Within::Task;
+        if is_given { self.name(within) } else { title_case(within) }
+    }
+
     /// The start of the prompt, for the top of a screen of this size.
     pub fn task_lines(&self, pair: &Pair, screen: Rect) -> Vec<Line<'static>> {
         if self.visible().contains(&Within::Task) {
@@ -59,30 +56,37 @@ impl Reader {
         }
         if let Some(Prompt::Files(list)) = &self.prompt {
             let files = self.listed_files(pair);
+            let titles = [Within::Left, Within::Right, Within::Task].map(|it| self.title(it));
+            let title_width = titles.iter().map(|title| title.chars().count()).max().unwrap_or(0);
             let row = |index: usize| {
                 let (within, file) = files[index];
-                file_line(pair, files[index], self.fold(within, file), annotations)
+                let mut line = file_line(pair, files[index], self.fold(within, file), annotations);
+                let owner = format!("{:<title_width$}  ", self.title(within));
+                line.spans.insert(0, span(owner, PLAIN));
+                line
             };
             list.draw_floating("Files", self.area, buffer, row);
         }
     }
 
-    fn marks(&self, within: Within, annotations: &Annotations) -> Marks<'_> {
+    fn marks<'a>(&'a self, within: Within, annotations: &Annotations<'a>) -> Marks<'a> {
         let path = self.files(within).path();
         let here = annotations.citations.iter().filter(|it| it.within == within && it.path == path);
+        let cuts = annotations.cuts.iter().find(|it| it.within == within && it.path == path);
         Marks {
             is_focused: within == self.focus(),
             cited: here.map(|citation| (citation.range.clone(), citation.sign)).collect(),
+            cut: cuts.map_or(&[], |cuts| &cuts.ranges),
             found: Vec::new(),
             search: self.search.as_ref(),
         }
     }
 
     fn pane_frame(&self, pair: &Pair, within: Within, annotations: &Annotations) -> Block<'static> {
-        let way_out = self.way_out(within);
+        let (title, way_out) = (self.title(within), self.way_out(within));
         let width = usize::from(self.files(within).pane.area().width);
-        let room = width.saturating_sub(way_out.len() + 12);
-        let block = frame(title_case(within), within == self.focus())
+        let room = width.saturating_sub(title.len().max("Right".len()) + way_out.len() + 7);
+        let block = frame(title, within == self.focus())
             .title(self.tabs(pair, within, room, annotations))
             .title(line(way_out, PLAIN.not_dim()).right_aligned());
         let notes = self.frame_notes(pair, within);
@@ -96,7 +100,7 @@ impl Reader {
     fn way_out(&self, within: Within) -> String {
         let has_cursor = within == self.focus();
         match self.hidden_partner(within) {
-            Some(hidden) if has_cursor => format!(" Tab {} ", title_case(hidden)),
+            Some(hidden) if has_cursor => format!(" Tab {} ", self.title(hidden)),
             None if within == Within::Task => " Esc close ".to_owned(),
             Some(_) | None => String::new(),
         }
@@ -112,7 +116,7 @@ impl Reader {
     fn frame_notes(&self, pair: &Pair, within: Within) -> Vec<String> {
         let mut notes = Vec::new();
         if within == Within::Task && self.task_pane == TaskPane::Focused {
-            notes.push(format!("Tab to {}", self.side));
+            notes.push(format!("Tab to {}", self.name(self.side.into())));
             if pair.task.len() > 1 {
                 notes.push("press . for the next file".to_owned());
             }
@@ -143,7 +147,7 @@ impl Reader {
     fn tally(&self, within: Within) -> String {
         let matches = self.files(within).matches;
         let more = if matches == MAX_MATCHES { "+" } else { "" };
-        format!("{matches}{more} in {within}")
+        format!("{matches}{more} in {}", self.name(within))
     }
 
     /// Every file's name where they fit, and else the open one's with its number.
@@ -215,10 +219,5 @@ fn file_line(
         (None, None) if file.picture().is_some() => "a picture".to_owned(),
         (None, None) => "not text".to_owned(),
     };
-    Line::from(vec![
-        span(format_args!("{:<7}", title_case(within)), PLAIN),
-        seen,
-        span(&file.path, PLAIN),
-        span(format_args!("  {size}"), FAINT),
-    ])
+    Line::from(vec![seen, span(&file.path, PLAIN), span(format_args!("  {size}"), FAINT)])
 }
