@@ -1,7 +1,9 @@
 //! The screens in a real pseudo-terminal.
 
 use rustix::process::Signal;
+use serde_json::json;
 
+use crate::discussion::with_splits;
 use crate::support::Project;
 use crate::support::terminal::Terminal;
 
@@ -79,6 +81,78 @@ fn a_packet_is_reviewed_with_the_session_out_of_reach() {
 }
 
 #[test]
+fn splits_are_settled_on_the_screen_and_browsed_afterwards() {
+    let project = with_splits();
+    project.refuses("browse s", "still blind");
+    project.ok("discuss s");
+    for name in ["ana", "ben"] {
+        let mut terminal = Terminal::open(&project, &format!("review s --as {name}"), SIZE);
+        terminal.wait_for("The discussion").press("\r");
+        for split in ["split 1 of 2", "split 2 of 2"] {
+            terminal.wait_for(split).wait_for("A sound answer").wait_for("Ben doubts this");
+            // Ana stands, and ben comes round to the side that she chose.
+            let answer = if name == "ana" { "s" } else { key_of_the_other_s_choice(&mut terminal) };
+            terminal.press(answer).wait_for("Verdict: ").press("\r");
+        }
+        assert!(terminal.wait_for("You answered 2 splits").press("q").wait_for_exit());
+    }
+    project.ok("unblind s");
+    let report = project.json("report s --format json");
+    assert_eq!([&report["preference"]["baseline"], &report["settled"]["baseline"]], [2, 0]);
+
+    project.refuses("browse s", "needs a terminal");
+    let mut terminal = Terminal::open(&project, "browse s", SIZE);
+    terminal
+        .wait_for("pair 1 of 6")
+        .press("s")
+        .wait_for("pair 1 of 2")
+        .wait_for("ana: with_skill, and stood")
+        .wait_for("ben: without_skill, then with_skill");
+    assert!(terminal.press("q").wait_for_exit());
+}
+
+fn key_of_the_other_s_choice(terminal: &mut Terminal) -> &'static str {
+    // The help page comes and goes only once the frame before it is whole.
+    terminal.press("?").wait_for("In a discussion").press("?").wait_for("s stand");
+    if terminal.screen().contents().contains("reviewer chose left") { "1" } else { "2" }
+}
+
+#[test]
+fn a_change_to_a_finished_pair_is_asked_about_and_named_on_the_way_out() {
+    let project = Project::with_session(1);
+    let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
+    terminal
+        .wait_for("Welcome")
+        .press("\rfOne flaw here\r\tfAnother flaw\r2\r0p\rjfA third flaw\rq")
+        .wait_for("You changed this finished pair")
+        .press("q")
+        .wait_for("unconfirmed");
+    assert!(terminal.wait_for_exit());
+    assert!(!terminal.screen().contents().contains("Tell the organiser"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_output_of_15_mb_of_short_lines_takes_under_400_mib() {
+    let lines = format!("The start\n{}The end\n", "x\n".repeat(7_500_000));
+    let run = |arm, output| json!({"case": "a", "arm": arm, "prompt": "Count.", "output": output});
+    let project = Project::with_rows(&[run("new", lines.as_str()), run("baseline", "Short")]);
+    let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
+    terminal
+        .wait_for("Welcome")
+        .press("\r")
+        .wait_for("The start")
+        .press("G\tG")
+        .wait_for("The end");
+    terminal.press("d").wait_for("These two files");
+    let status = format!("/proc/{}/status", terminal.pid().as_raw_nonzero());
+    let status = std::fs::read_to_string(status).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    let kibibytes: usize = peak.trim_end_matches("kB").trim().parse().unwrap();
+    assert!(kibibytes < 400 * 1024, "{kibibytes} KiB");
+}
+
+#[test]
 fn one_person_walks_the_demo() {
     let project = Project::new();
     let mut terminal = Terminal::open(&project, "demo", SIZE);
@@ -91,7 +165,7 @@ fn one_person_walks_the_demo() {
         .press("\r")
         .wait_for("whoever edits the skill?")
         .press("\r")
-        .wait_for("| ## unique-names")
+        .wait_for("Cited by")
         .wait_for("Turn the flaws into assertions?")
         .press("\r");
     terminal
