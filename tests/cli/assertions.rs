@@ -61,3 +61,88 @@ fn a_command_grades_wording_alone() {
             .contains("treatment 4/4, baseline 0/4")
     );
 }
+
+/// Newer results of the treatment alone, in which `case-1` has another name and prompt.
+fn renamed(project: &Project, output: &str) {
+    let mut newer: Vec<_> = study(4).into_iter().filter(|run| run["arm"] == "with_skill").collect();
+    newer[1]["case"] = "case-1-v2".into();
+    newer[1]["prompt"] = "Answer it again.".into();
+    newer[1]["output"] = output.into();
+    project.write_lines("newer.jsonl", &newer);
+}
+
+#[test]
+fn a_check_that_could_not_be_made_has_not_passed() {
+    let project = unblinded();
+    project.ok("assertions add s --text 'Is sound' --contains sound --case case-0");
+    project.ok("assertions add s --text 'Is not shaky' --not-contains shaky --case case-1");
+    renamed(&project, "A shaky answer.");
+    let ran = project.run("assertions check s newer.jsonl");
+    assert_eq!(ran.code, Some(3));
+    assert!(ran.out.contains("not checked: the results have none of its cases"), "{}", ran.out);
+    assert!(ran.err.contains("--map 'case-1=case-1-v2'"), "{}", ran.err);
+    project.ok("assertions check s newer.jsonl --allow-unchecked");
+
+    let ran =
+        project.run("assertions check s newer.jsonl --map case-1=case-1-v2 --allow-unchecked");
+    assert!(ran.code == Some(3) && ran.out.contains("WORSE"), "{}", ran.out);
+    renamed(&project, "A sound answer.");
+    project.ok("assertions check s newer.jsonl --map case-1=case-1-v2");
+    project.refuses("assertions check s newer.jsonl --map case-1=other", "case-1-v2");
+
+    project.ok("assertions add s --text 'Can be relied on'");
+    let ran = project.run("assertions check s runs.jsonl");
+    assert!(ran.code == Some(3) && ran.out.contains("needs --command"), "{}", ran.out);
+}
+
+#[test]
+fn a_renamed_case_is_followed_by_its_prompt() {
+    let project = unblinded();
+    project.ok("assertions add s --text 'Is not shaky' --not-contains shaky --case case-1");
+    let mut newer = study(4);
+    for run in &mut newer[2..4] {
+        run["case"] = "renamed".into();
+        run["output"] = "A shaky answer.".into();
+    }
+    project.write_lines("newer.jsonl", &newer);
+    let ran = project.run("assertions check s newer.jsonl");
+    assert!(ran.code == Some(3) && ran.out.contains("WORSE"), "{}", ran.out);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_script_is_back_tested_when_added_and_later_runs_only_by_leave() {
+    let project = unblinded();
+    let script = format!("echo >>{}; grep -q sound answer.md", project.path("calls").display());
+    let added = project.json(&format!("assertions add s --text Sound --script '{script}' --json"));
+    assert_eq!(
+        (&added["treatment"]["passed"], &added["baseline"]["passed"]),
+        (&json!(4), &json!(0))
+    );
+    assert_eq!(project.read("calls").len(), 8);
+
+    assert!(project.ok("assertions list s").contains("treatment 4/4, baseline 0/4"));
+    project.ok("report s");
+    assert!(project.ok("assertions test s --command false").contains("--run-scripts"));
+    let ran = project.run("assertions check s runs.jsonl");
+    assert!(ran.code == Some(3) && ran.out.contains("needs --run-scripts"), "{}", ran.out);
+    assert_eq!(project.read("calls").len(), 8);
+
+    project.ok("assertions test s --run-scripts");
+    assert_eq!(project.read("calls").len(), 16);
+    project.ok("assertions check s runs.jsonl --run-scripts");
+    let mut newer = study(4);
+    newer[0]["output"] = "A worse answer.".into();
+    project.write_lines("newer.jsonl", &newer);
+    let ran = project.run("assertions check s newer.jsonl --run-scripts");
+    assert!(ran.code == Some(3) && ran.out.contains("WORSE"), "{}", ran.out);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_script_that_cannot_start_neither_passes_nor_fails() {
+    let project = unblinded();
+    let added = project.ok("assertions add s --text Sound --script no-such-program-anywhere");
+    assert!(added.contains("in no count: 8 runs"), "{added}");
+    assert_eq!(project.run("assertions check s runs.jsonl --run-scripts").code, Some(3));
+}

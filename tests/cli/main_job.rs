@@ -97,7 +97,10 @@ fn the_demo_ends_with_an_assertion_written_and_runs_twice() {
     for name in ["demo", "demo-2"] {
         assert!(project.ok("demo --auto").contains("model-labelled"));
         let cases = project.read(&format!("sessions/{name}-study/careful-code/evals/evals.json"));
-        assert_eq!(String::from_utf8(cases).unwrap().matches("Does not use `except:`").count(), 4);
+        assert_eq!(
+            String::from_utf8(cases).unwrap().matches("does not have this fault").count(),
+            4
+        );
     }
     assert!(project.ok("demo").contains("blindpair review demo-3 --as you"));
 }

@@ -1,11 +1,13 @@
 //! The findings of a session, and the changes that a person makes to them.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{Finding, Outcome, group};
+use super::finding::{Finding, Outcome};
+use super::group;
 use crate::organiser::grading::{Assertion, AssertionId, Saved};
 use crate::organiser::results::Results;
 
@@ -16,7 +18,7 @@ pub struct Board {
     undo: Vec<Step>,
 }
 
-/// Takes the findings at `taken` out, and puts those of `put` in at their places.
+/// Takes the findings at `taken` out, and puts those of `put` in at their indexes.
 struct Step {
     taken: Vec<usize>,
     put: Vec<(usize, Finding)>,
@@ -27,23 +29,32 @@ struct Step {
 impl Board {
     pub fn load(results: &Results) -> Result<Self> {
         let assertions = results.key.assertions()?;
-        let mut is_loose = vec![true; results.flaws.len()];
+        let mut ungrouped: BTreeSet<_> = (0..results.flaws.len()).collect();
         let mut findings = Vec::new();
         for (ids, outcome) in results.key.findings()? {
-            let places = ids.iter().filter_map(|&id| results.flaw_index(id));
-            let flaws = places.filter(|&place| std::mem::take(&mut is_loose[place])).collect_vec();
-            let stands = |outcome: &Outcome| match outcome {
-                Outcome::Assertion(id) => assertions.iter().any(|saved| saved.id == *id),
-                _ => true,
+            let mut flaws = Vec::new();
+            for id in ids {
+                // The newest finding that has a flaw keeps it.
+                if let Some(index) = results.flaw_index(id)
+                    && ungrouped.remove(&index)
+                {
+                    flaws.push(index);
+                }
+            }
+            // Removing an assertion reopens its finding.
+            let outcome = match outcome {
+                Some(Outcome::Assertion(id)) if assertions.iter().all(|it| it.id != id) => None,
+                standing => standing,
             };
-            let outcome = outcome.filter(stands);
-            findings.extend((!flaws.is_empty()).then_some(Finding { flaws, outcome }));
+            if !flaws.is_empty() {
+                findings.push(Finding { flaws, outcome });
+            }
         }
-        let loose = is_loose.iter().positions(|&is_loose| is_loose).collect_vec();
-        let grouped = group::group(results, &loose).into_iter();
-        findings.extend(grouped.map(|flaws| Finding { flaws, outcome: None }));
-        findings.sort_by_cached_key(|it| {
-            (it.outcome == Some(Outcome::Dismissed), Reverse(it.importance(results)), it.flaws[0])
+        let groups = group::group(results, &Vec::from_iter(ungrouped));
+        findings.extend(groups.into_iter().map(|flaws| Finding { flaws, outcome: None }));
+        findings.sort_by_cached_key(|finding| {
+            let is_dismissed = finding.outcome == Some(Outcome::Dismissed);
+            (is_dismissed, Reverse(finding.importance(results)), finding.flaws[0])
         });
         Ok(Self { findings, assertions, undo: Vec::new() })
     }
@@ -56,69 +67,74 @@ impl Board {
         &self.assertions
     }
 
-    pub fn assertion_of(&self, place: usize) -> Option<&Saved> {
-        let outcome = self.findings.get(place)?.outcome;
+    pub fn assertion_of(&self, index: usize) -> Option<&Saved> {
+        let outcome = self.findings.get(index)?.outcome;
         self.assertions.iter().find(|saved| outcome == Some(Outcome::Assertion(saved.id)))
     }
 
-    pub fn similar(&self, results: &Results, place: usize) -> Vec<usize> {
-        group::similar(results, &self.findings, place)
+    pub fn similar(&self, results: &Results, index: usize) -> Vec<usize> {
+        group::similar(results, &self.findings, index)
     }
 
-    /// Gives the place of the finding that they become.
-    pub fn merge(&mut self, results: &Results, places: &[usize]) -> Result<usize> {
-        let taken = places.iter().copied().sorted().dedup().collect_vec();
+    /// Returns the index of the finding that they become.
+    pub fn merge(&mut self, results: &Results, indexes: &[usize]) -> Result<usize> {
+        let taken = indexes.iter().copied().sorted().dedup().collect_vec();
         ensure!(taken.len() > 1, "pick at least one other finding with Space first");
-        let parts = || taken.iter().map(|&place| &self.findings[place]);
+        let parts = || taken.iter().map(|&index| &self.findings[index]);
         let merged = Finding {
             flaws: parts().flat_map(|part| &part.flaws).copied().sorted().collect(),
             outcome: parts()
                 .filter_map(|part| part.outcome)
                 .find_or_first(|it| matches!(it, Outcome::Assertion(_))),
         };
-        let place = taken[0];
-        self.change(results, taken, vec![(place, merged)], None)?;
-        Ok(place)
+        let index = taken[0];
+        self.change(results, taken, vec![(index, merged)], None)?;
+        Ok(index)
     }
 
     /// Makes one flaw a finding of its own, right after the one that it leaves.
-    pub fn split(&mut self, results: &Results, place: usize, flaw: usize) -> Result<()> {
-        let mut rest = self.findings[place].clone();
+    pub fn split(&mut self, results: &Results, index: usize, flaw: usize) -> Result<()> {
+        let mut rest = self.findings[index].clone();
         ensure!(rest.flaws.len() > 1, "this finding has only one flaw");
         let alone = Finding { flaws: vec![rest.flaws.remove(flaw)], outcome: None };
-        self.change(results, vec![place], vec![(place, rest), (place + 1, alone)], None)
+        self.change(results, vec![index], vec![(index, rest), (index + 1, alone)], None)
     }
 
-    /// An assertion that the finding had goes with it.
+    /// Ends or reopens a finding. Any assertion that it had is removed.
     pub fn settle(
         &mut self,
         results: &Results,
-        place: usize,
+        index: usize,
         outcome: Option<Outcome>,
     ) -> Result<()> {
-        let dropped = self.assertion_of(place).map(|saved| (saved.id, None));
-        let settled = Finding { outcome, ..self.findings[place].clone() };
-        self.change(results, vec![place], vec![(place, settled)], dropped)
+        let dropped = self.assertion_of(index).map(|saved| (saved.id, None));
+        let settled = Finding { outcome, ..self.findings[index].clone() };
+        self.change(results, vec![index], vec![(index, settled)], dropped)
     }
 
     /// Ends a finding as an assertion, or changes the one that it has.
     pub fn assert(
         &mut self,
         results: &Results,
-        place: usize,
+        index: usize,
         assertion: Assertion,
     ) -> Result<AssertionId> {
-        results.key.atomically(|| {
-            let known = self.assertion_of(place).map(|saved| saved.id);
+        let (id, step) = results.key.atomically(|| {
+            let known = self.assertion_of(index).map(|saved| saved.id);
             let id = results.key.save_assertion(known, &assertion)?;
             let settled =
-                Finding { outcome: Some(Outcome::Assertion(id)), ..self.findings[place].clone() };
-            self.change(results, vec![place], vec![(place, settled)], Some((id, Some(assertion))))?;
-            Ok(id)
-        })
+                Finding { outcome: Some(Outcome::Assertion(id)), ..self.findings[index].clone() };
+            let assertion = Some((id, Some(assertion)));
+            let step = Step { taken: vec![index], put: vec![(index, settled)], assertion };
+            self.commit(results, &step)?;
+            Ok((id, step))
+        })?;
+        let inverse = self.apply(step);
+        self.undo.push(inverse);
+        Ok(id)
     }
 
-    /// Gives the place of what came back.
+    /// Returns the index of what came back.
     pub fn undo(&mut self, results: &Results) -> Result<Option<usize>> {
         let Some(step) = self.undo.pop() else {
             return Ok(None);
@@ -148,8 +164,8 @@ impl Board {
         let ids = |finding: &Finding| finding.cited(results).map(|flaw| flaw.id).collect_vec();
         let key = &results.key;
         key.atomically(|| {
-            for &place in &step.taken {
-                key.forget_finding(&ids(&self.findings[place]))?;
+            for &index in &step.taken {
+                key.forget_finding(&ids(&self.findings[index]))?;
             }
             for (_, finding) in &step.put {
                 key.save_finding(&ids(finding), finding.outcome)?;
@@ -162,18 +178,18 @@ impl Board {
         })
     }
 
-    /// Gives the step that takes this one back.
+    /// Returns the step that takes this one back.
     fn apply(&mut self, step: Step) -> Step {
         let mut removed = step
             .taken
             .iter()
             .rev()
-            .map(|&place| (place, self.findings.remove(place)))
+            .map(|&index| (index, self.findings.remove(index)))
             .collect_vec();
         removed.reverse();
-        let taken = step.put.iter().map(|(place, _)| *place).collect();
-        for (place, finding) in step.put {
-            self.findings.insert(place, finding);
+        let taken = step.put.iter().map(|(index, _)| *index).collect();
+        for (index, finding) in step.put {
+            self.findings.insert(index, finding);
         }
         let assertion = step.assertion.map(|(id, new)| {
             let old = self.assertions.extract_if(.., |saved| saved.id == id).last();

@@ -6,21 +6,21 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::Finding;
+use super::finding::Finding;
 use crate::organiser::results::{Flaw, Results};
 use crate::organiser::study::CaseNumber;
 
 /// How many findings are compared with the one in hand, the most important first.
 const MOST_COMPARED: usize = 1000;
 
-/// Joins flaws that share a note, a quote, or most of a place.
-pub fn group(results: &Results, loose: &[usize]) -> Vec<Vec<usize>> {
-    let flaws = || loose.iter().map(|&place| (place, &results.flaws[place]));
-    let mut sets = Sets((0..results.flaws.len()).collect());
-    sets.join_equal(flaws().map(|(place, flaw)| (place, plain(flaw.note.as_str()))));
+/// Joins flaws that share a note, a quote, or most of a passage.
+pub fn group(results: &Results, ungrouped: &[usize]) -> Vec<Vec<usize>> {
+    let flaws = || ungrouped.iter().map(|&index| (index, &results.flaws[index]));
+    let mut sets = DisjointSets((0..results.flaws.len()).collect());
+    sets.join_equal(flaws().map(|(index, flaw)| (index, comparable(flaw.note.as_str()))));
     let pointed = || flaws().filter(|(_, flaw)| points_at_something(flaw, results));
     sets.join_equal(
-        pointed().map(|(place, flaw)| (place, (flaw.is_missing(), plain(flaw.quote.text())))),
+        pointed().map(|(index, flaw)| (index, (flaw.is_missing(), comparable(flaw.quote.text())))),
     );
     let file = |flaw: &'_ Flaw| (flaw.pair, flaw.within, flaw.is_missing());
     let by_file = pointed().sorted_by_key(|(_, flaw)| file(flaw)).chunk_by(|(_, flaw)| file(flaw));
@@ -34,12 +34,12 @@ pub fn group(results: &Results, loose: &[usize]) -> Vec<Vec<usize>> {
             }
         }
     }
-    let by_root = loose
+    let by_root = ungrouped
         .iter()
-        .map(|&place| (sets.root(place), place))
+        .map(|&index| (sets.root(index), index))
         .sorted_unstable()
         .chunk_by(|(root, _)| *root);
-    by_root.into_iter().map(|(_, members)| members.map(|(_, place)| place).collect()).collect()
+    by_root.into_iter().map(|(_, members)| members.map(|(_, index)| index).collect()).collect()
 }
 
 /// A rule, a brace or the whole of a prompt is where unrelated complaints land.
@@ -47,33 +47,37 @@ fn points_at_something(flaw: &Flaw, results: &Results) -> bool {
     let quote = flaw.quote.text();
     let is_most_of_task = flaw.within.is_none()
         && quote.len() * 5 > results.pair_of(flaw).case().facts.prompt.len() * 3;
-    !is_most_of_task && quote.chars().filter(|c| c.is_alphanumeric()).nth(1).is_some()
+    let letters = quote.chars().filter(|c| c.is_alphanumeric()).count();
+    !is_most_of_task && letters >= 2
 }
 
-/// By enough that a long quote cannot chain together the short ones inside it.
+/// Whether two quotes share enough that a long one cannot chain together the short ones inside it.
 fn overlap(one: Range<usize>, other: Range<usize>) -> bool {
+    const ONE_LINE: usize = 120;
     let shared = one.end.min(other.end).saturating_sub(one.start.max(other.start));
     let (shorter, longer) = (one.len().min(other.len()), one.len().max(other.len()));
-    shared > 0
-        && (shared * 2 > longer || longer <= 120 && shared * 2 > shorter && shared * 3 > longer)
+    let is_most_of_longer = shared * 2 > longer;
+    let is_most_of_shorter = shared * 2 > shorter;
+    let is_third_of_a_line = longer <= ONE_LINE && shared * 3 > longer;
+    is_most_of_longer || (is_most_of_shorter && is_third_of_a_line)
 }
 
-fn plain(text: &str) -> String {
+fn comparable(text: &str) -> String {
     let mut plain = text.trim_end().trim_end_matches('.').to_lowercase();
     plain.retain(|c| !c.is_whitespace());
     plain
 }
 
-/// Each place's parent. A set's root is its lowest place.
-struct Sets(Vec<usize>);
+/// It holds the parent of each index. A set's root is its lowest index.
+struct DisjointSets(Vec<usize>);
 
-impl Sets {
-    fn root(&mut self, mut place: usize) -> usize {
-        while self.0[place] != place {
-            self.0[place] = self.0[self.0[place]];
-            place = self.0[place];
+impl DisjointSets {
+    fn root(&mut self, mut index: usize) -> usize {
+        while self.0[index] != index {
+            self.0[index] = self.0[self.0[index]];
+            index = self.0[index];
         }
-        place
+        index
     }
 
     fn join(&mut self, one: usize, other: usize) {
@@ -83,9 +87,9 @@ impl Sets {
 
     fn join_equal(&mut self, keyed: impl Iterator<Item = (usize, impl Hash + Eq)>) {
         let mut firsts = HashMap::new();
-        for (place, key) in keyed {
-            let first = *firsts.entry(key).or_insert(place);
-            self.join(first, place);
+        for (index, key) in keyed {
+            let first = *firsts.entry(key).or_insert(index);
+            self.join(first, index);
         }
     }
 }
@@ -111,16 +115,16 @@ pub fn similar(results: &Results, findings: &[Finding], own: usize) -> Vec<usize
         |stem: &String| (1.0 + others.len() as f64 / *spread.get(stem).unwrap_or(&1) as f64).ln();
     let weight = |stems: &HashSet<String>| stems.iter().map(rarity).sum::<f64>();
     let likeness =
-        others.iter().enumerate().filter(|(place, _)| *place != own).map(|(place, stems)| {
+        others.iter().enumerate().filter(|(index, _)| *index != own).map(|(index, stems)| {
             let shared: f64 = stems.intersection(&own_stems).map(rarity).sum();
             // Reviewers of one case often mean the same in different words.
-            let nearness = if cases(&findings[place]).is_disjoint(&own_cases) { 1.0 } else { 2.0 };
-            (place, nearness * shared / weight(stems).min(weight(&own_stems)).max(1.0))
+            let nearness = if cases(&findings[index]).is_disjoint(&own_cases) { 1.0 } else { 2.0 };
+            (index, nearness * shared / weight(stems).min(weight(&own_stems)).max(1.0))
         });
     let alike = likeness.filter(|(_, likeness)| *likeness >= 0.3);
     alike
         .sorted_by(|one, other| other.1.total_cmp(&one.1))
-        .map(|(place, _)| place)
+        .map(|(index, _)| index)
         .take(3)
         .collect()
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::value_parser;
 
 use crate::base::process;
+use crate::organiser::assertions::ScriptLimits;
 use crate::organiser::judge::{ModelCommand, Runner};
 use crate::terminal::console;
 
@@ -22,6 +23,10 @@ pub struct CallLimits {
 }
 
 impl CallLimits {
+    pub fn for_scripts(self) -> ScriptLimits {
+        ScriptLimits { jobs: self.jobs, time: Duration::from_secs(self.timeout) }
+    }
+
     /// Warns first, if the command is known to be unsafe.
     pub fn runner(self, command: ModelCommand) -> Runner {
         warn_if_unsafe(&command);

@@ -6,7 +6,7 @@ use crate::base::disk;
 use crate::base::words::list;
 use crate::organiser::assertions::screen::Findings;
 use crate::organiser::assertions::writeback::Plan;
-use crate::organiser::assertions::{Board, StoredRuns};
+use crate::organiser::assertions::{Board, draft};
 use crate::organiser::report::Feedback;
 use crate::organiser::results::Results;
 use crate::organiser::run::example;
@@ -113,7 +113,7 @@ fn write_an_assertion(results: &Results) -> Result<()> {
     let mut board = Board::load(results)?;
     if board.assertions().is_empty() {
         let top = board.findings().first().context("the demo has no findings")?;
-        let draft = StoredRuns::load(results)?.draft(results, top)?;
+        let draft = draft(results, top)?;
         console::print(format_args!("Drafted from the top finding: {}\n", draft.wording))?;
         board.assert(results, 0, draft)?;
     }

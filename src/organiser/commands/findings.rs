@@ -3,14 +3,14 @@ use serde::Serialize;
 
 use crate::base::words::count;
 use crate::organiser::assertions::screen::Findings;
-use crate::organiser::assertions::{Board, Digest, StoredRuns};
+use crate::organiser::assertions::{Board, Digest, draft};
 use crate::organiser::grading::Assertion;
 use crate::organiser::results::Results;
 use crate::reviewer::commands::AnySession;
 use crate::terminal;
 use crate::terminal::console;
 
-/// Each draft reads many runs.
+/// A draft may read hundreds of runs, so the less important findings go without.
 const MOST_DRAFTS: usize = 100;
 
 #[derive(clap::Args)]
@@ -24,6 +24,8 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Drafted {
+    /// What `assertions add --finding` takes.
+    number: usize,
     #[serde(flatten)]
     digest: Digest,
     draft: Option<Assertion>,
@@ -51,10 +53,9 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn print(results: &Results) -> Result<()> {
-    let (board, runs) = (Board::load(results)?, StoredRuns::load(results)?);
-    for (place, finding) in board.findings().iter().enumerate() {
-        let draft = (place < MOST_DRAFTS).then(|| runs.draft(results, finding)).transpose()?;
-        console::json(&Drafted { digest: finding.digest(results), draft })?;
+    for (number, finding) in (1..).zip(Board::load(results)?.findings()) {
+        let draft = if number <= MOST_DRAFTS { Some(draft(results, finding)?) } else { None };
+        console::json(&Drafted { number, digest: finding.digest(results), draft })?;
     }
     Ok(())
 }

@@ -1,22 +1,22 @@
-//! Statements that a run passes or fails, and how the stored runs do on them.
+//! Assertions, the rules that decide them, and what the arms' scores on one tell.
 
 mod assertion;
-#[allow(dead_code)]
 mod deadline;
 mod dialect;
 mod engine;
 mod file_filter;
+mod grades;
 mod pattern;
-#[allow(dead_code)]
 mod ruling;
 mod score;
-#[allow(dead_code)]
 mod script;
 
-pub use assertion::{Assertion, AssertionId, Cases, Saved};
+pub use assertion::{Assertion, AssertionId, Cases, Rule, Saved};
 pub use deadline::Deadline;
 pub use dialect::{Boundary, spell_out};
+pub use file_filter::FileFilter;
+pub use grades::source_grade;
 pub use pattern::{Hit, Kind, Pattern, PatternError};
 pub use ruling::Ruling;
-pub use score::{FITTED, Reading, Score, Tally, decide};
+pub use score::{FITTED, Reading, Score, Tally};
 pub use script::Script;

@@ -91,8 +91,6 @@ pub struct Hit {
 }
 
 impl Pattern {
-    pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(10);
-
     pub fn new(kind: Kind, value: &str, files: Option<&str>) -> Result<Self, PatternError> {
         if value.is_empty() {
             return Err(PatternError::Empty);

@@ -1,32 +1,14 @@
 //! How the runs of each arm do on an assertion, and what that tells.
 
 use std::fmt;
-use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use serde::Serialize;
 use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
-use super::{Pattern, PatternError};
-use crate::base::document::Document;
 use crate::organiser::study::{Arm, ByArm};
 
 pub const FITTED: &str =
     "Assertions are fitted on these very runs, so only new runs can confirm them.";
-
-/// Whether each run passes, in order. Gives up once `patience` is spent.
-pub fn decide<R: AsRef<[Document]> + Sync>(
-    pattern: &Pattern,
-    runs: &[R],
-    patience: Duration,
-) -> Result<Vec<bool>, PatternError> {
-    let started = Instant::now();
-    let passes = |files: &R| match started.elapsed() > patience {
-        true => Err(PatternError::TooSlow),
-        false => pattern.passes(files.as_ref()),
-    };
-    runs.par_iter().map(passes).collect()
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Tally {
@@ -144,7 +126,6 @@ fn lead(leader: Tally, other: Tally) -> Option<Lead> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::organiser::grading::Kind;
 
     fn reading(treatment: (usize, usize), baseline: (usize, usize)) -> Reading {
         let arms = ByArm { treatment, baseline };
@@ -163,16 +144,5 @@ mod tests {
         assert_eq!(reading((2, 2), (0, 9)), Reading::TooFew);
         assert_eq!(reading((9000, 10000), (2000, 10000)), Reading::Separates);
         assert_eq!(reading((9000, 10000), (8700, 10000)), Reading::TellsNothing);
-    }
-
-    #[test]
-    fn a_search_that_outlasts_its_time_is_stopped() {
-        let pattern = Pattern::new(Kind::NotContains, "b", None).unwrap();
-        let runs = ["a", "b"].map(|text| vec![Document::new("answer.md", text)]);
-        let decided = decide(&pattern, &runs, Duration::MAX);
-        assert_eq!(decided, Ok(vec![true, false]));
-        let many = vec![runs[0].clone(); 1000];
-        let decided = decide(&pattern, &many, Duration::ZERO);
-        assert_eq!(decided, Err(PatternError::TooSlow));
     }
 }

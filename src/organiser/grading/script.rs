@@ -65,7 +65,8 @@ impl fmt::Display for Script {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

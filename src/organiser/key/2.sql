@@ -57,3 +57,6 @@ CREATE TABLE vetting (
     decided_by TEXT NOT NULL CHECK (decided_by IN ('screen', 'cut_all', 'model')),
     command TEXT
 ) STRICT;
+-- An assertion that a shell command decides.
+
+ALTER TABLE assertion ADD script TEXT;

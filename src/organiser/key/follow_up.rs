@@ -11,7 +11,7 @@ use strum::{Display, EnumString};
 
 use super::{Event, Key};
 use crate::base::db::{self, Json};
-use crate::organiser::grading::{Assertion, AssertionId, Pattern, Saved};
+use crate::organiser::grading::{Assertion, AssertionId, FileFilter, Pattern, Rule, Saved, Script};
 use crate::organiser::study::{CaseNumber, RunNumber};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct Checklist {
     pub items: BTreeMap<CaseNumber, Vec<String>>,
 }
 
-/// Who decided an assertion that has no pattern.
+/// Who decided an assertion that has no pattern. A script counts as a grader.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Marker {
@@ -75,59 +75,71 @@ impl Key {
     }
 
     pub fn assertions(&self) -> Result<Vec<Saved>> {
-        let sql = "SELECT id, wording, kind, pattern, files, cases, replaces, origin
+        let sql = "SELECT id, wording, kind, pattern, files, script, cases, replaces, origin
                    FROM assertion ORDER BY id";
         self.db.rows(sql, [], |row| {
-            let value = row.get_ref(3)?.as_str_or_null()?;
             let files = row.get_ref(4)?.as_str_or_null()?;
-            let pattern = row.get::<_, Option<_>>(2)?.zip(value);
+            let script: Option<String> = row.get(5)?;
+            let rule = match (row.get(2)?, script) {
+                (Some(kind), _) => {
+                    Rule::Pattern(Pattern::new(kind, row.get_ref(3)?.as_str()?, files)?)
+                }
+                (None, Some(command)) => Rule::Script(Script::new(command)),
+                (None, None) => Rule::Grader(FileFilter::new(files)?),
+            };
             let assertion = Assertion {
                 wording: row.get(1)?,
-                pattern: pattern
-                    .map(|(kind, value)| Pattern::new(kind, value, files))
-                    .transpose()?,
-                cases: db::json::<Option<Vec<_>>>(row, 5)?.into_iter().flatten().collect(),
-                replaces: row.get(6)?,
-                origin: row.get(7)?,
+                rule,
+                cases: db::json::<Option<Vec<_>>>(row, 6)?.into_iter().flatten().collect(),
+                replaces: row.get(7)?,
+                origin: row.get(8)?,
             };
-            let id = AssertionId(row.get(0)?);
-            Ok(Saved { id, assertion })
+            Ok(Saved { id: AssertionId(row.get(0)?), assertion })
         })
     }
 
-    /// Under a new id, or in place of the assertion that has this one.
+    /// Saves it under a new id, or in place of the assertion that has this one. What a grader
+    /// decided of that one is forgotten if the question is no longer the same.
     pub fn save_assertion(
         &self,
         id: Option<AssertionId>,
         assertion: &Assertion,
     ) -> Result<AssertionId> {
-        let pattern = assertion.pattern.as_ref();
-        let saved = self.atomically(|| {
-            self.db.value(
+        let Assertion { wording, rule, cases, replaces, origin } = assertion;
+        let (id, script) = (id.map(|id| id.0), rule.script().map(Script::command));
+        self.atomically(|| {
+            self.db.run(
+                "DELETE FROM assertion_mark WHERE marker = 'grader' AND assertion IN (
+                     SELECT id FROM assertion
+                     WHERE id = ? AND (wording, files, script) IS NOT (?, ?, ?))",
+                params![id, wording, rule.files(), script],
+            )?;
+            let saved = self.db.value(
                 "INSERT OR REPLACE INTO assertion
-                     (id, wording, kind, pattern, files, cases, replaces, origin)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                     (id, wording, kind, pattern, files, script, cases, replaces, origin)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 params![
-                    id.map(|id| id.0),
-                    assertion.wording,
-                    pattern.map(Pattern::kind),
-                    pattern.map(Pattern::value),
-                    pattern.and_then(Pattern::files),
-                    Json(&assertion.cases),
-                    assertion.replaces,
-                    assertion.origin
+                    id,
+                    wording,
+                    rule.pattern().map(Pattern::kind),
+                    rule.pattern().map(Pattern::value),
+                    rule.files(),
+                    script,
+                    Json(cases),
+                    replaces,
+                    origin
                 ],
-            )
-        });
-        saved.map(AssertionId)
+            );
+            saved.map(AssertionId)
+        })
     }
 
-    /// Says whether there was one. Its marks stay, so that it can be put back whole.
+    /// Returns whether there was one. Its marks stay, so that it can be put back whole.
     pub fn remove_assertion(&self, id: AssertionId) -> Result<bool> {
         Ok(self.db.run("DELETE FROM assertion WHERE id = ?", [id.0])? > 0)
     }
 
-    /// Pass or fail, by run.
+    /// Whether `marker` passed or failed each run that it decided.
     pub fn marks(&self, id: AssertionId, marker: Marker) -> Result<BTreeMap<RunNumber, bool>> {
         let sql = "SELECT run, passed FROM assertion_mark WHERE assertion = ? AND marker = ?";
         let marks = self.db.tuples(sql, params![id.0, marker])?;

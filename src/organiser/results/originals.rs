@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Flaw, Results};
 use crate::base::document::Document;
-use crate::organiser::key::{Changes, PairRef, RunRef};
+use crate::organiser::key::{CaseRef, Changes, PairRef, RunRef};
 use crate::organiser::study::Arm;
 use crate::reviewer::Bundle;
 
@@ -27,6 +27,17 @@ impl Results {
             }
             None => self.key.unpaired_files(run.number),
         }
+    }
+
+    /// The input files of a case's task. A case that has no pair has none stored.
+    pub fn original_inputs(&self, case: CaseRef) -> Result<Vec<Document>> {
+        let Some(bundle) = case.task else {
+            return Ok(Vec::new());
+        };
+        // The prompt comes first, and any expected output is no input.
+        let files = self.store.files(bundle)?.into_iter().skip(1);
+        let inputs = files.filter(|file| file.path != "expected-output.md");
+        Ok(inputs.map(|file| self.restore(bundle, file)).collect())
     }
 
     pub fn quoted(&self, flaw: &Flaw) -> Result<Quoted> {

@@ -1,6 +1,6 @@
 use std::ops::{Index, IndexMut};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
 use crate::reviewer::Side;
@@ -15,6 +15,7 @@ use crate::reviewer::Side;
     Ord,
     Hash,
     Serialize,
+    Deserialize,
     Display,
     EnumString,
     IntoStaticStr,

@@ -167,6 +167,13 @@ impl Pane {
         }
     }
 
+    /// As [`Pane::jump`], with as much above the byte as below it, as far as the text allows.
+    pub fn centre_on(&mut self, offset: usize) {
+        self.jump(offset);
+        let rows_above = self.height() as isize / 2;
+        self.top = self.walk(self.row_of(offset), -rows_above).min(self.lowest_top());
+    }
+
     /// As [`Pane::jump`], with the cursor on just these bytes.
     pub fn jump_onto(&mut self, range: Range<usize>) {
         self.jump(range.start);

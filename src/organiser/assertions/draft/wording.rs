@@ -1,64 +1,41 @@
-//! A statement that passes or fails, in place of a complaint.
+//! The frame that turns a complaint, in any language, into a statement that passes or fails.
 
-use std::sync::LazyLock;
+use itertools::Itertools;
 
-use regex::Regex;
-
-use super::pieces::{Piece, Sort, built_in};
-use super::{Evidence, Fault};
 use crate::base::words::clip;
 
-/// The wording that says what a pattern for this piece checks.
-pub fn of_piece(piece: Piece, fault: Fault) -> String {
-    let text = piece.text;
-    match (fault, piece.sort) {
-        (Fault::Present, Sort::Code) => format!("Does not use `{text}`"),
-        (Fault::Present, Sort::Figure) => format!("Does not give the figure {text}"),
-        (Fault::Present, Sort::Name) => format!("Does not mention {text}"),
-        (Fault::Missing, Sort::Code) => format!("Uses `{text}`"),
-        (Fault::Missing, Sort::Figure) => format!("Gives the figure {text}"),
-        (Fault::Missing, Sort::Name) => format!("Mentions {text}"),
-    }
+const MOST_QUOTED_CHARACTERS: usize = 160;
+
+/// What a flaw's quote is to its note.
+#[derive(Debug, Clone, Copy)]
+pub enum QuoteRole {
+    /// It is in the output at fault.
+    Fault,
+    /// It is in the other output, which has what the one at fault lacks.
+    BetterOutput,
+    /// It is the part of the task that the output fell short of.
+    Task,
 }
 
-/// The wording where no pattern will do.
-pub fn of_evidence(evidence: &Evidence) -> String {
-    if let Some(omitted) = evidence.omitted() {
-        return format!("Mentions: {}", plain(omitted));
-    }
-    let Some(cited) = evidence.cited.first() else {
-        return String::new();
+/// The note is never reworded. The quote follows it, because a note such as "Out of date" means
+/// nothing without one, and is framed as an example so that a grader does not look for its words.
+pub fn frame(note: &str, quote: &str, role: QuoteRole) -> String {
+    let note = note.split_whitespace().join(" ");
+    // A note on what is missing may only name the thing, as in "A rollback plan".
+    let check = match role {
+        QuoteRole::Fault => format!("The output does not have this fault: \"{note}\""),
+        QuoteRole::BetterOutput | QuoteRole::Task => {
+            format!("The output does not have this omission: \"{note}\"")
+        }
     };
-    let lead = match (evidence.fault, cited.excerpt.is_code()) {
-        (Fault::Missing, _) if cited.in_task => "Addresses",
-        (Fault::Missing, false) => "Mentions",
-        (Fault::Missing, true) => "Includes",
-        (Fault::Present, false) => "Does not claim",
-        (Fault::Present, true) => "Does not include",
+    let quote = clip(quote, MOST_QUOTED_CHARACTERS);
+    if !quote.contains(char::is_alphanumeric) {
+        return check;
+    }
+    let context = match role {
+        QuoteRole::Fault => "noted of an earlier output, at",
+        QuoteRole::BetterOutput => "an earlier output without it had, for example,",
+        QuoteRole::Task => "noted of an earlier output, where the task says",
     };
-    format!("{lead}: {}", plain(cited.excerpt.text()))
-}
-
-/// What a note such as "Never mentions the deadline; that matters" says is left out.
-pub fn omission(note: &str) -> Option<&str> {
-    static OMISSION: LazyLock<Regex> = LazyLock::new(|| {
-        built_in(
-            r"(?xi) ^(?:(?:it|this|the\ \w+|left|right)\ )?
-              (?: (?:does\ ?n[o'’]t|did\ ?n[o'’]t|never|fails\ to|should|must)
-                  \ (?:mention|say|state|note|warn|explain|give|flag|cite|cover|include|name)s?
-                  (?:\ about|\ of)?
-                | no\ (?:mention|warning|word)\ (?:of|about|on) | says\ nothing\ (?:about|of|on)
-                | (?:is\ )?missing | misses | omits | lacks | leaves\ out
-              ) :?\ (?<what>.+?) (?:[.!]?$ | [.;:]\  | \ [-–—]\ | ,\ (?:so|which|but)\ | \n)",
-        )
-    });
-    Some(OMISSION.captures(note)?.name("what")?.as_str())
-}
-
-/// One line, without Markdown's marks.
-fn plain(text: &str) -> String {
-    static MARKS: LazyLock<Regex> = LazyLock::new(|| {
-        built_in(r"(?m)^\s*(?:(?:[-*+>]|#+|[0-9]+\.|\[[ x]\])\s+)+|^\s*\||\|\s*$|\*\*")
-    });
-    clip(&MARKS.replace_all(text, ""), 240)
+    format!("{check} ({context} \"{quote}\")")
 }

@@ -1,17 +1,20 @@
 //! An assertion being edited, back-tested on every stored run as it changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::convert::identity;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
+use ratatui::layout::Rect;
 
-use super::editor_view::Areas;
 use super::keys::{self, Action, EditorAction, Field};
-use crate::organiser::assertions::{BackTest, StoredRuns};
-use crate::organiser::grading::{Assertion, Cases, Deadline, Hit, Kind, Pattern, PatternError};
+use super::live_test::LiveTest;
+use crate::base::document::Document;
+use crate::organiser::assertions::backtest::BackTest;
+use crate::organiser::assertions::stored_runs::StoredRun;
+use crate::organiser::grading::{Assertion, Cases, FileFilter, Hit, Kind, Pattern, Rule};
 use crate::organiser::results::Results;
 use crate::organiser::study::{CaseNumber, RunNumber};
 use crate::terminal::bindings::{Dialog, MOVING, TYPING};
@@ -22,72 +25,87 @@ use crate::terminal::picker::Picker;
 use crate::terminal::text::ViewMode;
 use crate::terminal::text_box::TextBox;
 
-/// A pattern that takes longer is stopped, so that typing can go on.
-const PATIENCE: Duration = Duration::from_millis(500);
-pub const MOST_HITS: usize = 99;
-const KINDS: [Option<Kind>; 5] =
-    [Some(Kind::Contains), Some(Kind::NotContains), Some(Kind::Regex), Some(Kind::NotRegex), None];
-
 pub struct Editor<'a> {
     pub results: &'a Results,
-    pub runs: Rc<StoredRuns>,
+    /// Every run that delivered something, in the order of their numbers.
+    runs: Arc<[StoredRun]>,
     /// The runs that the finding was cited against.
     pub cited: BTreeSet<RunNumber>,
-    /// Holds the wording, the cases and what it replaces. The pattern may not be valid yet.
+    /// Its rule is the one that the editor opened with, since the fields may not make one yet.
     pub draft: Assertion,
-    /// `None` is wording alone.
-    pub kind: Option<Kind>,
-    pub value: String,
+    pub kind: RuleKind,
+    pub pattern: String,
     pub files: String,
-    pub tested: Option<Result<(Pattern, BackTest), PatternError>>,
-    /// The user's own, for wording alone.
+    /// Present while the kind is a pattern's.
+    pub live_test: Option<LiveTest>,
+    /// The user's own passes and fails for wording alone, or what a script last decided.
     pub marks: BackTest,
     /// The cases to go back to from "all".
-    narrow: Cases,
+    narrow_cases: Cases,
     /// The runs of the chosen cases, the cited ones first.
     pub listed: Vec<RunNumber>,
     pub list: Picker,
-    /// In the chosen run: its matches, and the match or else the file in view.
-    pub hits: Vec<Hit>,
+    /// Which of the chosen run's matches is in view or, if it has none, which of its files.
     step: usize,
-    pub file: usize,
     pub pane: Pane,
     pub focus: Focus,
     pub areas: Areas,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RuleKind {
+    Wording,
+    Pattern(Kind),
+    /// A script is made by `assertions add`. Here it is only kept, and never run.
+    Script,
+}
+
 pub enum Focus {
     Runs,
-    /// With the text that Esc goes back to.
-    Field(Field, TextBox, String),
+    Field { field: Field, text_box: Box<TextBox>, text_before: String, kind_before: RuleKind },
     Cases(Picker),
 }
 
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Areas {
+    pub form: Rect,
+    pub summary: Rect,
+    pub runs: Rect,
+    pub text: Rect,
+}
+
+/// What the editor is opened with.
+pub struct Opening {
+    pub draft: Assertion,
+    pub marks: BackTest,
+    pub cited: BTreeSet<RunNumber>,
+    /// The text that a pattern starts from, should the user ask for one.
+    pub quote: String,
+}
+
 impl<'a> Editor<'a> {
-    pub fn new(
-        results: &'a Results,
-        runs: Rc<StoredRuns>,
-        cited: BTreeSet<RunNumber>,
-        draft: Assertion,
-        marks: BTreeMap<RunNumber, bool>,
-    ) -> Self {
-        let (pattern, index) = (draft.pattern.as_ref(), &results.index);
+    pub fn new(results: &'a Results, runs: Arc<[StoredRun]>, opening: Opening) -> Self {
+        let Opening { draft, marks, cited, quote } = opening;
+        let (kind, pattern) = match &draft.rule {
+            Rule::Pattern(pattern) => (RuleKind::Pattern(pattern.kind()), pattern.value().into()),
+            Rule::Grader(_) => (RuleKind::Wording, quote),
+            Rule::Script(_) => (RuleKind::Script, quote),
+        };
+        let case_id = |&run: &RunNumber| results.index.run(run).case().id().to_owned();
         let mut editor = Self {
-            kind: pattern.map(Pattern::kind),
-            value: pattern.map(Pattern::value).unwrap_or_default().to_owned(),
-            files: pattern.and_then(Pattern::files).unwrap_or_default().to_owned(),
-            narrow: cited.iter().map(|&run| index.run(run).case().id().to_owned()).collect(),
+            files: draft.rule.files().unwrap_or_default().to_owned(),
+            narrow_cases: cited.iter().map(case_id).collect(),
             results,
             runs,
             cited,
             draft,
-            tested: None,
-            marks: BackTest(marks),
+            kind,
+            pattern,
+            live_test: None,
+            marks,
             listed: Vec::new(),
             list: Picker::default(),
-            hits: Vec::new(),
             step: 0,
-            file: 0,
             pane: Pane::new("", "".into(), ViewMode::Raw),
             focus: Focus::Runs,
             areas: Areas::default(),
@@ -97,63 +115,98 @@ impl<'a> Editor<'a> {
         editor
     }
 
+    /// A pattern is saved only once it has been through every stored run.
     pub fn assertion(&self) -> Result<Assertion> {
         let wording = self.draft.wording.trim().to_owned();
         ensure!(!wording.is_empty(), "the wording is empty");
-        let pattern = self.tested.clone().transpose()?.map(|(pattern, _)| pattern);
-        Ok(Assertion { wording, pattern, ..self.draft.clone() })
+        let rule = match &self.live_test {
+            Some(LiveTest::Done(searched)) => Rule::Pattern(searched.pattern.clone()),
+            Some(LiveTest::Running(_)) => bail!("the back-test is still running"),
+            Some(LiveTest::Failed(error)) => return Err(error.clone().into()),
+            None if self.kind == RuleKind::Script => self.draft.rule.clone(),
+            None => Rule::Grader(FileFilter::new(Some(&self.files))?),
+        };
+        Ok(Assertion { wording, rule, ..self.draft.clone() })
     }
 
-    pub fn pattern(&self) -> Option<&Pattern> {
-        self.tested.as_ref()?.as_ref().ok().map(|(pattern, _)| pattern)
+    /// `None` while a pattern has no back-test.
+    pub fn back_test(&self) -> Option<&BackTest> {
+        match &self.live_test {
+            Some(LiveTest::Done(searched)) => Some(&searched.test),
+            Some(LiveTest::Running(_) | LiveTest::Failed(_)) => None,
+            None => Some(&self.marks),
+        }
     }
 
-    /// By the pattern, or by the user's marks where there is none.
-    pub fn outcomes(&self) -> Result<&BackTest, &PatternError> {
-        self.tested.as_ref().map_or(Ok(&self.marks), |tested| tested.as_ref().map(|(_, test)| test))
+    /// Returns whether a back-test ended within `timeout`.
+    pub fn wait_for_test(&mut self, timeout: Duration) -> bool {
+        let has_ended = self.live_test.as_mut().is_some_and(|test| test.wait(timeout));
+        if has_ended {
+            self.show_step(0);
+        }
+        has_ended
     }
 
-    pub fn case_of(&self, run: RunNumber) -> &'a str {
-        self.results.index.run(run).case().id()
+    pub fn chosen_run(&self) -> Option<RunNumber> {
+        self.listed.get(self.list.chosen).copied()
     }
 
-    pub fn hits_in(&self, run: RunNumber) -> Vec<Hit> {
-        let (files, deadline) = (self.runs.files(run), Deadline::from_now());
-        let hits = self.pattern().into_iter().flat_map(|pattern| pattern.hits(files, &deadline));
-        hits.map_while(Result::ok).take(MOST_HITS).collect()
+    pub fn hits_in(&self, run: Option<RunNumber>) -> &[Hit] {
+        match (&self.live_test, run) {
+            (Some(LiveTest::Done(searched)), Some(run)) => {
+                searched.hits.get(&run).map_or(&[], Vec::as_slice)
+            }
+            _ => &[],
+        }
+    }
+
+    pub fn chosen_files(&self) -> &[Document] {
+        let find = |number| self.runs.binary_search_by_key(&number, |run| run.number).ok();
+        self.chosen_run().and_then(find).map_or(&[], |index| &self.runs[index].files)
+    }
+
+    fn hit_in_view(&self) -> Option<&Hit> {
+        self.hits_in(self.chosen_run()).get(self.step)
+    }
+
+    /// An index into [`Self::chosen_files`].
+    pub fn file_in_view(&self) -> usize {
+        self.hit_in_view().map_or(self.step, |hit| hit.file)
     }
 
     fn test(&mut self) {
-        self.tested = self.kind.map(|kind| {
-            let pattern = Pattern::new(kind, &self.value, Some(&self.files))?;
-            self.runs.test(&pattern, PATIENCE).map(|test| (pattern, test))
-        });
-        self.show_run(0);
+        // The old search is stopped before the new one starts.
+        self.live_test = None;
+        if let RuleKind::Pattern(kind) = self.kind {
+            self.live_test = Some(match Pattern::new(kind, &self.pattern, Some(&self.files)) {
+                Ok(pattern) => LiveTest::start(pattern, Arc::clone(&self.runs)),
+                Err(error) => LiveTest::Failed(error),
+            });
+        }
+        self.show_step(0);
     }
 
     fn list_runs(&mut self) {
-        let runs = self.runs.readable().filter(|&run| self.draft.cases.include(self.case_of(run)));
-        self.listed = runs.sorted_by_key(|run| !self.cited.contains(run)).collect();
+        let runs = self.runs.iter().map(|run| self.results.index.run(run.number));
+        let own =
+            runs.filter(|run| self.draft.cases.include(run.case().id())).map(|run| run.number);
+        self.listed = own.sorted_by_key(|run| !self.cited.contains(run)).collect();
         self.list = Picker::new(0, self.listed.len());
     }
 
-    fn show_run(&mut self, step: usize) {
-        let Some(&run) = self.listed.get(self.list.chosen) else {
-            return;
-        };
-        (self.hits, self.step) = (self.hits_in(run), step);
-        self.file = self.hits.get(step).map_or(step, |hit| hit.file);
-        if let Some(file) = self.runs.files(run).get(self.file) {
+    fn show_step(&mut self, step: usize) {
+        self.step = step;
+        if let Some(file) = self.chosen_files().get(self.file_in_view()) {
             // A pattern reads the source, so that is what is shown beside one.
-            let form = if self.kind.is_some() { ViewMode::Raw } else { ViewMode::Rendered };
-            self.pane = Pane::new(&file.path, file.readable().into(), form);
+            let view = if self.live_test.is_some() { ViewMode::Raw } else { ViewMode::Rendered };
+            self.pane = Pane::new(&file.path, file.readable().into(), view);
             self.show_hit();
         }
     }
 
     pub fn show_hit(&mut self) {
         self.pane.fit(self.areas.text);
-        self.pane.jump(self.hits.get(self.step).map_or(0, |hit| hit.range.start));
+        self.pane.centre_on(self.hit_in_view().map_or(0, |hit| hit.range.start));
     }
 
     pub fn is_browsing(&self) -> bool {
@@ -164,61 +217,58 @@ impl<'a> Editor<'a> {
         let moving = Keymap::of(&MOVING, EditorAction::Move);
         match self.focus {
             Focus::Runs => Keymap::of(&keys::EDITOR, identity).chain(moving.map(Action::Editor)),
-            Focus::Field(..) => Keymap::of(&TYPING, EditorAction::EndField).map(Action::Editor),
+            Focus::Field { .. } => Keymap::of(&TYPING, EditorAction::EndField).map(Action::Editor),
             Focus::Cases(_) => moving.with(&keys::CASES, identity).map(Action::Editor),
         }
     }
 
-    fn field(&mut self, field: Field) -> &mut String {
+    fn text_of(&mut self, field: Field) -> &mut String {
         match field {
             Field::Wording => &mut self.draft.wording,
-            Field::Pattern => &mut self.value,
+            Field::Pattern => &mut self.pattern,
             Field::Files => &mut self.files,
         }
     }
 
-    fn set(&mut self, field: Field, text: String) {
-        if std::mem::replace(self.field(field), text) != *self.field(field)
-            && field != Field::Wording
-        {
+    fn set_text(&mut self, field: Field, text: String) {
+        if *self.text_of(field) == text {
+            return;
+        }
+        *self.text_of(field) = text;
+        if field != Field::Wording {
+            self.test();
+        }
+    }
+
+    fn set_kind(&mut self, kind: RuleKind) {
+        if self.kind != kind {
+            self.kind = kind;
             self.test();
         }
     }
 
     pub fn text_box(&mut self) -> Option<&mut TextBox> {
-        let Focus::Field(_, text, _) = &mut self.focus else {
-            return None;
-        };
-        Some(text)
+        match &mut self.focus {
+            Focus::Field { text_box, .. } => Some(text_box),
+            Focus::Runs | Focus::Cases(_) => None,
+        }
     }
 
     pub fn typed(&mut self) {
-        if let Focus::Field(field, text, _) = &self.focus {
-            self.set(*field, text.text());
+        if let Focus::Field { field, text_box, .. } = &self.focus {
+            self.set_text(*field, text_box.text());
         }
     }
 
     pub fn act(&mut self, action: EditorAction) -> Result<()> {
-        let run = self.listed.get(self.list.chosen).copied();
         match action {
-            EditorAction::EditField(field) => {
-                if field != Field::Wording && self.kind.is_none() {
-                    self.kind = Some(Kind::NotContains);
-                    self.test();
-                }
-                let text = self.field(field).clone();
-                self.focus = Focus::Field(field, TextBox::new(&text, ""), text);
-            }
-            EditorAction::EndField(answer) => {
-                let focus = std::mem::replace(&mut self.focus, Focus::Runs);
-                if let (Focus::Field(field, _, before), Dialog::Cancel) = (focus, answer) {
-                    self.set(field, before);
-                }
-            }
-            EditorAction::NextKind => {
-                let place = KINDS.iter().position(|&kind| kind == self.kind).unwrap_or(0);
-                self.kind = KINDS[Direction::Forward.wrapping_step(place, KINDS.len())];
-                self.test();
+            EditorAction::EditField(field) => self.edit_field(field)?,
+            EditorAction::EndField(answer) => self.end_field(answer),
+            EditorAction::NextKind => self.set_kind(self.next_kind()?),
+            EditorAction::ChooseCases => {
+                let index = &self.results.index;
+                let case = self.chosen_run().map_or(0, |run| index.run(run).case.0);
+                self.focus = Focus::Cases(Picker::new(case, index.cases().len()));
             }
             EditorAction::ToggleCase => {
                 if let Focus::Cases(list) = self.focus {
@@ -226,37 +276,64 @@ impl<'a> Editor<'a> {
                 }
             }
             EditorAction::EndCases => self.focus = Focus::Runs,
-            EditorAction::ChooseCases => {
-                self.focus = Focus::Cases(Picker::new(
-                    run.map_or(0, |run| self.results.index.run(run).case.0),
-                    self.results.index.cases().len(),
-                ))
-            }
             EditorAction::Widen if self.draft.cases == Cases::All => {
-                self.set_cases(self.narrow.clone())
+                self.set_cases(self.narrow_cases.clone());
             }
             EditorAction::Widen => {
-                self.narrow = self.draft.cases.clone();
+                self.narrow_cases = self.draft.cases.clone();
                 self.set_cases(Cases::All);
             }
             EditorAction::Mark { passed } => {
-                ensure!(
-                    self.kind.is_none(),
-                    "the pattern decides each run; press t until the kind is wording alone"
-                );
-                self.marks.0.extend(run.map(|run| (run, passed)));
+                ensure!(self.kind == RuleKind::Wording, "only wording alone is marked by hand");
+                self.marks.0.extend(self.chosen_run().map(|run| (run, passed)));
                 self.go(Move::Line(Direction::Forward));
             }
             EditorAction::StepMatch(direction) => {
-                let files = run.map_or(0, |run| self.runs.files(run).len());
-                self.show_run(direction.wrapping_step(
-                    self.step,
-                    if self.hits.is_empty() { files } else { self.hits.len() },
-                ));
+                let steps = match self.hits_in(self.chosen_run()) {
+                    [] => self.chosen_files().len(),
+                    hits => hits.len(),
+                };
+                self.show_step(direction.wrapping_step(self.step, steps));
             }
             EditorAction::Move(step) => self.go(step),
         }
         Ok(())
+    }
+
+    fn edit_field(&mut self, field: Field) -> Result<()> {
+        let kind_before = self.kind;
+        match (field, kind_before) {
+            (Field::Pattern | Field::Files, RuleKind::Script) => bail!(DECIDED_BY_SCRIPT),
+            (Field::Pattern, RuleKind::Wording) => {
+                self.set_kind(RuleKind::Pattern(Kind::NotContains))
+            }
+            _ => {}
+        }
+        let text_before = self.text_of(field).clone();
+        let text_box = Box::new(TextBox::new(&text_before, ""));
+        self.focus = Focus::Field { field, text_box, text_before, kind_before };
+        Ok(())
+    }
+
+    fn end_field(&mut self, answer: Dialog) {
+        let focus = std::mem::replace(&mut self.focus, Focus::Runs);
+        if let (Focus::Field { field, text_before, kind_before, .. }, Dialog::Cancel) =
+            (focus, answer)
+        {
+            self.set_kind(kind_before);
+            self.set_text(field, text_before);
+        }
+    }
+
+    fn next_kind(&self) -> Result<RuleKind> {
+        Ok(match self.kind {
+            RuleKind::Wording => RuleKind::Pattern(Kind::Contains),
+            RuleKind::Pattern(Kind::Contains) => RuleKind::Pattern(Kind::NotContains),
+            RuleKind::Pattern(Kind::NotContains) => RuleKind::Pattern(Kind::Regex),
+            RuleKind::Pattern(Kind::Regex) => RuleKind::Pattern(Kind::NotRegex),
+            RuleKind::Pattern(Kind::NotRegex) => RuleKind::Wording,
+            RuleKind::Script => bail!(DECIDED_BY_SCRIPT),
+        })
     }
 
     /// Among the runs, the page keys scroll the text and the others change the run.
@@ -267,26 +344,33 @@ impl<'a> Editor<'a> {
             self.pane.go(step);
         } else {
             self.list.go(step);
-            self.show_run(0);
+            self.show_step(0);
         }
     }
 
-    fn toggle_case(&mut self, toggled: CaseNumber) -> Result<()> {
-        let kept = self
-            .results
-            .index
-            .cases()
-            .filter(|case| self.draft.cases.include(case.id()) != (case.number == toggled))
-            .map(|case| case.id().to_owned())
-            .collect_vec();
-        ensure!(!kept.is_empty(), "an assertion needs at least one case");
-        self.set_cases(kept.into_iter().collect());
+    fn toggle_case(&mut self, case: CaseNumber) -> Result<()> {
+        let index = &self.results.index;
+        let mut ids = match &self.draft.cases {
+            Cases::All => index.cases().map(|case| case.id().to_owned()).collect(),
+            Cases::Only(ids) => ids.clone(),
+        };
+        let id = index.case(case).id();
+        if ids.contains(id) {
+            ensure!(ids.len() > 1, "an assertion needs at least one case");
+            ids.remove(id);
+        } else {
+            ids.insert(id.to_owned());
+        }
+        self.set_cases(Cases::Only(ids));
         Ok(())
     }
 
     fn set_cases(&mut self, cases: Cases) {
         self.draft.cases = cases;
         self.list_runs();
-        self.show_run(0);
+        self.show_step(0);
     }
 }
+
+const DECIDED_BY_SCRIPT: &str =
+    "a script decides this assertion; `blindpair assertions add --finding` changes that";

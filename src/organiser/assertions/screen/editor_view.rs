@@ -1,14 +1,16 @@
 //! Drawing the assertion editor: its fields, the back-test, and the runs.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Constraint::{Fill, Length, Percentage};
+use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 
-use super::editor::{Editor, Focus, MOST_HITS};
+use super::editor::{Areas, Editor, Focus, RuleKind};
 use super::keys::Field;
+use super::live_test::{LiveTest, MOST_HITS};
 use crate::base::words::{clip, count};
-use crate::organiser::assertions::BackTest;
-use crate::organiser::grading::{Cases, FITTED, Score, Tally};
+use crate::organiser::assertions::backtest::BackTest;
+use crate::organiser::grading::{Cases, FITTED, Kind, Score, Tally};
 use crate::organiser::study::{CaseNumber, RunNumber};
 use crate::terminal::pane::Marks;
 use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
@@ -16,101 +18,97 @@ use crate::terminal::widgets::{
     clipped, draw_lines, draw_panel, frame, height, line, popup, span, wrapped,
 };
 
-const LABEL: u16 = 12;
+const LABEL_WIDTH: u16 = 12;
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Areas {
-    form: Rect,
-    summary: Rect,
-    runs: Rect,
-    pub text: Rect,
+struct FormRow {
+    key: char,
+    label: &'static str,
+    value: String,
+    /// The field that is typed into here.
+    field: Option<Field>,
 }
 
-/// A row of the form: its key, its label, its value, and the field that it edits.
-struct Entry(char, &'static str, String, Option<Field>);
-
-impl Editor<'_> {
-    fn entries(&self) -> Vec<Entry> {
-        let kind = self
-            .kind
-            .map_or("wording alone, for an LLM grader".to_owned(), |kind| kind.to_string());
-        let mut entries = vec![
-            Entry('w', "Wording", self.draft.wording.clone(), Some(Field::Wording)),
-            Entry('t', "Kind", kind, None),
-        ];
-        if self.kind.is_some() {
-            let files = if self.files.trim().is_empty() { "all files" } else { &self.files };
-            entries.push(Entry('p', "Pattern", self.value.clone(), Some(Field::Pattern)));
-            entries.push(Entry('f', "Files", files.to_owned(), Some(Field::Files)));
-        }
-        entries.push(Entry('c', "Cases", self.draft.cases.to_string(), None));
-        entries.extend(
-            self.draft.replaces.iter().map(|old| Entry(' ', "Replaces", old.clone(), None)),
-        );
-        entries
+impl FormRow {
+    fn new(key: char, label: &'static str, value: impl ToString) -> Self {
+        Self { key, label, value: value.to_string(), field: None }
     }
 
-    fn entry_lines(Entry(_, _, value, field): &Entry, width: u16) -> Vec<Line<'static>> {
-        clipped(value, PLAIN, width.saturating_sub(LABEL + 4), if field.is_some() { 3 } else { 1 })
+    fn typed_as(self, field: Field) -> Self {
+        Self { field: Some(field), ..self }
+    }
+
+    fn lines(&self, form_width: u16) -> Vec<Line<'static>> {
+        let most_lines = match self.field {
+            Some(Field::Wording) => 5,
+            Some(Field::Pattern | Field::Files) => 3,
+            None => 1,
+        };
+        clipped(&self.value, PLAIN, form_width.saturating_sub(LABEL_WIDTH + 4), most_lines)
+    }
+}
+
+impl Editor<'_> {
+    fn form_rows(&self) -> Vec<FormRow> {
+        let files = if self.files.trim().is_empty() { "all files" } else { &self.files };
+        let files = FormRow::new('f', "Files", files).typed_as(Field::Files);
+        let mut rows =
+            vec![FormRow::new('w', "Wording", &self.draft.wording).typed_as(Field::Wording)];
+        match self.kind {
+            RuleKind::Wording => {
+                rows.extend([FormRow::new('t', "Kind", "wording alone, for an LLM grader"), files]);
+            }
+            RuleKind::Pattern(kind) => {
+                let pattern = FormRow::new('p', "Pattern", &self.pattern).typed_as(Field::Pattern);
+                rows.extend([FormRow::new('t', "Kind", kind), pattern, files]);
+            }
+            RuleKind::Script => rows.push(FormRow::new(' ', "Kind", &self.draft.rule)),
+        }
+        rows.push(FormRow::new('c', "Cases", &self.draft.cases));
+        rows.extend(self.draft.replaces.iter().map(|old| FormRow::new(' ', "Replaces", old)));
+        rows
     }
 
     pub fn fit(&mut self, area: Rect) {
-        let form: u16 =
-            self.entries().iter().map(|entry| height(&Self::entry_lines(entry, area.width))).sum();
-        let rows = [
-            Constraint::Length(form + 2),
-            Constraint::Length(height(&self.summary(area.width))),
-            Constraint::Fill(1),
-        ];
-        let [form, summary, below] = area.layout(&Layout::vertical(rows));
-        let [runs, text] =
-            below.layout(&Layout::horizontal([Constraint::Percentage(45), Constraint::Fill(1)]));
-        if std::mem::replace(&mut self.areas, Areas { form, summary, runs, text }).text != text {
+        let form_rows: u16 =
+            self.form_rows().iter().map(|row| height(&row.lines(area.width))).sum();
+        let summary_rows = height(&self.summary(area.width));
+        let [form, summary, below] =
+            area.layout(&Layout::vertical([Length(form_rows + 2), Length(summary_rows), Fill(1)]));
+        let [runs, text] = below.layout(&Layout::horizontal([Percentage(45), Fill(1)]));
+        let has_text_moved = self.areas.text != text;
+        self.areas = Areas { form, summary, runs, text };
+        if has_text_moved {
             self.show_hit();
         }
     }
 
     fn summary(&self, width: u16) -> Vec<Line<'static>> {
-        let test = match self.outcomes() {
-            Ok(test) => test,
-            Err(error) => return clipped(format_args!(" No back-test: {error}."), ALERT, width, 3),
-        };
-        if test.0.is_empty() {
+        if let Some(LiveTest::Failed(error)) = &self.live_test {
+            return clipped(format_args!(" No back-test: {error}."), ALERT, width, 3);
+        }
+        let Some(test) = self.back_test() else {
             return wrapped(
-                " No pattern decides this. To back-test it, read each run and press y for a pass \
-                 or x for a fail.",
+                " Back-testing… Esc, or a change to the pattern, stops it.",
                 PLAIN,
                 width,
             );
-        }
-        let row = |label: &str, score: Score, hint: &str| {
-            let label = span(format_args!(" {label:<13}"), STRONG);
-            Line::from(vec![
-                label,
-                span(format_args!("pass: {score}: "), PLAIN),
-                span(score.reading(), ACCENT),
-                span(hint, FAINT),
-            ])
         };
-        let (own, all) = (
-            test.score(self.results, |case| self.draft.cases.include(case)),
-            test.score(self.results, |_| true),
-        );
-        let is_narrow = self.draft.cases != Cases::All;
-        let mut lines = Vec::from_iter(is_narrow.then(|| row("These cases", own, "")));
-        lines.push(row("All cases", all, if is_narrow { "  a widens" } else { "" }));
-        lines.extend(self.kind.map(|kind| {
-            let found = all.0.map(|Tally { passed, total }| {
-                format!("{} of {total}", if kind.is_negated() { total - passed } else { passed })
-            });
-            line(
-                format_args!(
-                    "{:14}found in {} treatment runs and {} baseline runs",
-                    "", found.treatment, found.baseline
-                ),
-                PLAIN,
-            )
-        }));
+        if test.0.is_empty() && self.kind == RuleKind::Wording {
+            let advice = " No pattern decides this. To back-test it, read each run and press y for \
+                          a pass or x for a fail. If a piece of text decides it, press p.";
+            return wrapped(advice, PLAIN, width);
+        }
+        let all = test.score(self.results, &Cases::All);
+        let mut lines = match &self.draft.cases {
+            Cases::All => vec![score_line("All cases", all, "")],
+            own => vec![
+                score_line("These cases", test.score(self.results, own), ""),
+                score_line("All cases", all, "  a widens"),
+            ],
+        };
+        if let RuleKind::Pattern(kind) = self.kind {
+            lines.push(found_line(kind, all));
+        }
         lines.push(self.cited_line(test));
         lines.push(line(format_args!(" {FITTED}"), FAINT));
         lines
@@ -127,80 +125,91 @@ impl Editor<'_> {
 
     pub fn draw(&self, buffer: &mut Buffer) {
         let Areas { form, summary, runs, .. } = self.areas;
+        self.draw_form(buffer);
+        draw_lines(self.summary(summary.width), summary, buffer);
+        let inside = draw_panel(count(self.listed.len(), "run"), self.is_browsing(), runs, buffer);
+        self.list.draw(inside, buffer, |row| self.run_line(self.listed[row]));
+        self.draw_file(buffer);
+        if let Focus::Cases(list) = &self.focus {
+            let inside = draw_panel("Cases", true, popup(list.length, form.union(runs)), buffer);
+            list.draw(inside, buffer, |row| self.case_line(CaseNumber(row)));
+        }
+    }
+
+    fn draw_form(&self, buffer: &mut Buffer) {
+        let form = self.areas.form;
         let mut rest = draw_panel("Assertion", !self.is_browsing(), form, buffer);
-        for entry in self.entries() {
-            let lines = Self::entry_lines(&entry, form.width);
-            let [row, below] = rest.layout(&Layout::vertical([
-                Constraint::Length(height(&lines)),
-                Constraint::Fill(1),
-            ]));
-            let [label, value] =
-                row.layout(&Layout::horizontal([Constraint::Length(LABEL), Constraint::Fill(1)]));
-            draw_lines(
-                vec![Line::from(vec![
-                    span(entry.0, ACCENT),
-                    span(format_args!(" {}", entry.1), STRONG),
-                ])],
-                label,
-                buffer,
-            );
+        for row in self.form_rows() {
+            let lines = row.lines(form.width);
+            let [own, below] = rest.layout(&Layout::vertical([Length(height(&lines)), Fill(1)]));
+            let [label, value] = own.layout(&Layout::horizontal([Length(LABEL_WIDTH), Fill(1)]));
+            let name = vec![span(row.key, ACCENT), span(format_args!(" {}", row.label), STRONG)];
+            draw_lines(vec![Line::from(name)], label, buffer);
             match &self.focus {
-                Focus::Field(field, text, _) if entry.3 == Some(*field) => text.draw(value, buffer),
+                Focus::Field { field, text_box, .. } if row.field == Some(*field) => {
+                    text_box.draw(value, buffer);
+                }
                 _ => draw_lines(lines, value, buffer),
             }
             rest = below;
         }
-        draw_lines(self.summary(summary.width), summary, buffer);
-        let title = count(self.listed.len(), "run");
-        self.list.draw(draw_panel(title, self.is_browsing(), runs, buffer), buffer, |row| {
-            self.run_line(self.listed[row])
-        });
-        let file =
-            self.listed.get(self.list.chosen).and_then(|&run| self.runs.files(run).get(self.file));
-        let found = self
-            .hits
-            .iter()
-            .filter(|hit| hit.file == self.file)
-            .map(|hit| hit.range.clone())
-            .collect();
-        self.pane.draw(
-            frame(file.map_or("", |file| &file.path), false),
-            &Marks { found, ..Marks::default() },
-            buffer,
-        );
-        if let Focus::Cases(list) = &self.focus {
-            list.draw(
-                draw_panel("Cases", true, popup(list.length, form.union(runs)), buffer),
-                buffer,
-                |case| {
-                    let facts = &self.results.index.case(CaseNumber(case)).record().facts;
-                    let mark = if self.draft.cases.include(&facts.id) { 'x' } else { ' ' };
-                    Line::from(vec![
-                        span(format_args!("[{mark}] {}  ", facts.id), PLAIN),
-                        span(clip(&facts.prompt, 100), FAINT),
-                    ])
-                },
-            );
-        }
     }
 
-    fn run_line(&self, run: RunNumber) -> Line<'static> {
-        let facts = &self.results.index.run(run).record().facts;
-        let outcome = match self.outcomes().ok().and_then(|test| test.0.get(&run)) {
+    fn draw_file(&self, buffer: &mut Buffer) {
+        let in_view = self.file_in_view();
+        let path = self.chosen_files().get(in_view).map_or("", |file| &file.path);
+        let hits = self.hits_in(self.chosen_run()).iter().filter(|hit| hit.file == in_view);
+        let marks =
+            Marks { found: hits.map(|hit| hit.range.clone()).collect(), ..Marks::default() };
+        self.pane.draw(frame(path, false), &marks, buffer);
+    }
+
+    fn case_line(&self, case: CaseNumber) -> Line<'static> {
+        let facts = &self.results.index.case(case).record().facts;
+        let mark = if self.draft.cases.include(&facts.id) { 'x' } else { ' ' };
+        Line::from(vec![
+            span(format_args!("[{mark}] {}  ", facts.id), PLAIN),
+            span(clip(&facts.prompt, 100), FAINT),
+        ])
+    }
+
+    fn run_line(&self, number: RunNumber) -> Line<'static> {
+        let run = self.results.index.run(number);
+        let outcome = match self.back_test().and_then(|test| test.0.get(&number)) {
             Some(true) => span("pass ", PLAIN),
             Some(false) => span("FAIL ", STRONG),
             None => span("  ?  ", FAINT),
         };
-        let matches = match self.hits_in(run).len() {
+        let matches = match self.hits_in(Some(number)).len() {
             0 => String::new(),
-            hits => format!("{hits}{} ", if hits == MOST_HITS { "+" } else { "×" }),
+            MOST_HITS => format!("{MOST_HITS}+ "),
+            hits => format!("{hits}× "),
         };
         Line::from(vec![
             outcome,
-            span(format_args!("{:<10}", facts.arm.to_string()), PLAIN),
-            span(if self.cited.contains(&run) { "cited " } else { "" }, ACCENT),
+            span(format_args!("{:<10}", run.arm().to_string()), PLAIN),
+            span(if self.cited.contains(&number) { "cited " } else { "" }, ACCENT),
             span(matches, STRONG),
-            span(format_args!("run {} of {}", facts.label, self.case_of(run)), FAINT),
+            span(format_args!("run {} of {}", run.facts.label, run.case().id()), FAINT),
         ])
     }
+}
+
+fn score_line(label: &str, score: Score, hint: &str) -> Line<'static> {
+    Line::from(vec![
+        span(format_args!(" {label:<13}"), STRONG),
+        span(format_args!("pass: {score}: "), PLAIN),
+        span(score.reading(), ACCENT),
+        span(hint, FAINT),
+    ])
+}
+
+fn found_line(kind: Kind, score: Score) -> Line<'static> {
+    let found = score.0.map(|Tally { passed, total }| {
+        let with_match = if kind.is_negated() { total - passed } else { passed };
+        format!("{with_match} of {total}")
+    });
+    let (treatment, baseline) = (found.treatment, found.baseline);
+    let text = format!("{:14}found in {treatment} treatment runs and {baseline} baseline runs", "");
+    line(text, PLAIN)
 }

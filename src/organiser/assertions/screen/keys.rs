@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode::{Enter, Esc, Left, Right, Tab};
 
 use self::Action::Editor;
-use crate::organiser::assertions::Outcome;
+use crate::organiser::assertions::finding::Outcome;
 use crate::terminal::bindings::Dialog;
 use crate::terminal::keys::Key::{Char, Named};
 use crate::terminal::keys::{Group, bind};
@@ -89,7 +89,7 @@ pub const FINDINGS: Group<ListAction> = Group { title: "Findings", bindings: &[
     bind(&[(Char('s'), ListAction::Split)], "split",
         "Make the flaw in view a finding of its own"),
     bind(&[(Char('n'), ListAction::PickSimilar)], "similar",
-        "Pick this one and the next that is similar"),
+        "Pick this one and one that is similar; again, the next that is"),
     bind(&[(Named(Tab), ListAction::ShowAssertions)], "",
         "Show the case's assertions in full, or the quote again"),
     bind(&[(Named(Esc), ListAction::DropPicked)], "",

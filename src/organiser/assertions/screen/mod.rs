@@ -4,6 +4,7 @@ mod editor;
 mod editor_view;
 #[rustfmt::skip]
 mod keys;
+mod live_test;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -11,20 +12,25 @@ mod view;
 use std::collections::BTreeSet;
 use std::convert::identity;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use editor::Editor;
+use editor::{Editor, Opening, RuleKind};
 use itertools::Itertools;
 use keys::{Action, EditorAction, ListAction};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+use super::backtest::BackTest;
+use super::board::Board;
+use super::draft::draft;
+use super::finding::Finding;
+use super::stored_runs::{self, StoredRun};
+use super::writeback::Plan;
 use crate::base::db::explain;
 use crate::base::words::list;
-use crate::organiser::assertions::writeback::Plan;
-use crate::organiser::assertions::{Board, Finding, StoredRuns};
-use crate::organiser::grading::Assertion;
+use crate::organiser::grading::{Assertion, Rule};
 use crate::organiser::key::Marker;
 use crate::organiser::results::{Flaw, Results};
 use crate::terminal::bindings::{Dialog, LIST, MOVING, PAGE};
@@ -40,17 +46,26 @@ use crate::terminal::{Flow, Screen};
 pub struct Findings<'a> {
     results: &'a Results,
     board: Board,
-    /// Read when the first assertion is drafted.
-    runs: Option<Rc<StoredRuns>>,
+    /// They are read when the editor is first opened.
+    runs: Option<Arc<[StoredRun]>>,
     chosen: usize,
     picked: BTreeSet<usize>,
+    /// The findings that are like the chosen one.
     similar: Vec<usize>,
-    /// The flaw in view, by its place in the chosen finding.
+    walk: Option<Walk>,
+    /// The flaw in view, by its index in the chosen finding.
     flaw: usize,
     quote: Option<Quote>,
     mode: Mode<'a>,
     notice: Option<Notice>,
     areas: view::Areas,
+}
+
+/// A walk through the findings that are like one of them.
+struct Walk {
+    from: usize,
+    /// The one in view comes first.
+    similar: Vec<usize>,
 }
 
 /// What the screen has to say, until the next key.
@@ -92,6 +107,7 @@ impl<'a> Findings<'a> {
             chosen: 0,
             picked: BTreeSet::new(),
             similar: Vec::new(),
+            walk: None,
             flaw: 0,
             quote: None,
             mode: Mode::List,
@@ -118,9 +134,10 @@ impl<'a> Findings<'a> {
         Picker::new(self.chosen, self.board.findings().len())
     }
 
-    fn choose(&mut self, place: usize) -> Result<()> {
-        self.chosen = Picker::new(place, self.board.findings().len()).chosen;
+    fn choose(&mut self, index: usize) -> Result<()> {
+        self.chosen = Picker::new(index, self.board.findings().len()).chosen;
         self.similar = self.board.similar(self.results, self.chosen);
+        self.walk = None;
         self.show_flaw(0)
     }
 
@@ -130,15 +147,15 @@ impl<'a> Findings<'a> {
         let mut pane =
             Pane::new(&quoted.file.path, quoted.file.readable().into(), ViewMode::Rendered);
         pane.fit(self.areas.quote);
-        pane.jump(quoted.range.start);
+        pane.centre_on(quoted.range.start);
         self.quote = Some(Quote { pane, path: quoted.file.path, range: quoted.range });
         Ok(())
     }
 
     /// After a change that moves findings about, so that what was picked is no longer where it was.
-    fn rearranged(&mut self, place: usize) -> Result<()> {
+    fn rearranged(&mut self, index: usize) -> Result<()> {
         self.picked.clear();
-        self.choose(place)
+        self.choose(index)
     }
 
     fn act_on_list(&mut self, action: ListAction) -> Result<()> {
@@ -153,34 +170,28 @@ impl<'a> Findings<'a> {
                 self.choose(list.chosen)?;
             }
             ListAction::Pick => {
-                self.picked = &self.picked ^ &BTreeSet::from([chosen]);
+                if self.picked.contains(&chosen) {
+                    self.picked.remove(&chosen);
+                } else {
+                    self.picked.insert(chosen);
+                }
                 self.choose(chosen + 1)?;
             }
-            ListAction::PickSimilar => {
-                match self.similar.iter().find(|place| !self.picked.contains(place)) {
-                    Some(&next) => {
-                        self.picked.extend([chosen, next]);
-                        self.say(format!(
-                            "Press m to merge this with finding {}, or Esc to leave them apart.",
-                            chosen + 1
-                        ));
-                        self.choose(next)?;
-                    }
-                    None => self.say("No other finding looks like this one."),
-                }
-            }
+            ListAction::PickSimilar => self.pick_next_similar()?,
             ListAction::Merge => {
-                let here = (self.picked.len() < 2).then_some(chosen);
-                let places = self.picked.iter().copied().chain(here).collect_vec();
-                let place = self.board.merge(results, &places)?;
-                self.rearranged(place)?;
+                let mut merged = Vec::from_iter(self.picked.iter().copied());
+                if merged.len() < 2 {
+                    merged.push(chosen);
+                }
+                let index = self.board.merge(results, &merged)?;
+                self.rearranged(index)?;
             }
             ListAction::Split => {
                 self.board.split(results, chosen, self.flaw)?;
                 self.rearranged(chosen + 1)?;
             }
             ListAction::Undo => match self.board.undo(results)? {
-                Some(place) => self.rearranged(place)?,
+                Some(index) => self.rearranged(index)?,
                 None => self.say("There is nothing to undo."),
             },
             ListAction::Settle(outcome) => {
@@ -200,28 +211,68 @@ impl<'a> Findings<'a> {
             ListAction::ShowAssertions => {
                 self.mode = Mode::Assertions(Box::new(Pane::page(
                     "assertions",
-                    &self.assertion_lines().join("\n"),
+                    &self.assertion_lines().iter().map(|(text, _)| text).join("\n"),
                 )))
             }
             ListAction::Write => self.preview(),
-            ListAction::DropPicked => self.picked.clear(),
+            ListAction::DropPicked => {
+                self.picked.clear();
+                self.walk = None;
+            }
         }
         Ok(())
     }
 
-    fn edit(&mut self, replaces: Option<String>) -> Result<()> {
-        let runs =
-            self.runs.clone().map_or_else(|| StoredRuns::load(self.results).map(Rc::new), Ok)?;
-        self.runs = Some(Rc::clone(&runs));
-        let (draft, marks) = match self.board.assertion_of(self.chosen) {
-            Some(saved) => {
-                (saved.assertion.clone(), self.results.key.marks(saved.id, Marker::User)?)
+    /// Each press offers the next of the findings that are like the one where the walk began.
+    fn pick_next_similar(&mut self) -> Result<()> {
+        let walk = match self.walk.take() {
+            Some(mut walk) => {
+                self.picked.remove(&self.chosen);
+                walk.similar.rotate_left(1);
+                walk
             }
-            None => (runs.draft(self.results, self.finding())?, Default::default()),
+            None => Walk { from: self.chosen, similar: self.similar.clone() },
         };
-        let draft = Assertion { replaces: replaces.or(draft.replaces), ..draft };
-        let cited = self.finding().runs_at_fault(self.results);
-        self.mode = Mode::Editing(Box::new(Editor::new(self.results, runs, cited, draft, marks)));
+        let Some(&next) = walk.similar.first() else {
+            self.say("No other finding looks like this one.");
+            return Ok(());
+        };
+        self.picked.extend([walk.from, next]);
+        self.choose(next)?;
+        let onward = if walk.similar.len() > 1 { ", n for another like it" } else { "" };
+        self.say(format_args!(
+            "Press m to merge this with finding {}{onward}, or Esc to leave them apart.",
+            walk.from + 1
+        ));
+        self.walk = Some(walk);
+        Ok(())
+    }
+
+    fn edit(&mut self, replaces: Option<String>) -> Result<()> {
+        let results = self.results;
+        let runs = match &self.runs {
+            Some(runs) => Arc::clone(runs),
+            None => stored_runs::load(results, results.index.runs())?.into(),
+        };
+        self.runs = Some(Arc::clone(&runs));
+        let (assertion, marks) = match self.board.assertion_of(self.chosen) {
+            Some(saved) => {
+                let marker = match saved.assertion.rule {
+                    Rule::Script(_) => Marker::Grader,
+                    Rule::Grader(_) | Rule::Pattern(_) => Marker::User,
+                };
+                (saved.assertion.clone(), BackTest(results.key.marks(saved.id, marker)?))
+            }
+            None => (draft(results, self.finding())?, BackTest::default()),
+        };
+        let quote = self.flaw().quote.text().trim().lines().next().unwrap_or_default();
+        let opening = Opening {
+            draft: Assertion { replaces: replaces.or(assertion.replaces), ..assertion },
+            marks,
+            cited: self.finding().runs_at_fault(results),
+            quote: quote.to_owned(),
+        };
+        self.mode = Mode::Editing(Box::new(Editor::new(results, runs, opening)));
         Ok(())
     }
 
@@ -230,7 +281,9 @@ impl<'a> Findings<'a> {
             return Ok(());
         };
         let id = self.board.assert(self.results, self.chosen, editor.assertion()?)?;
-        self.results.key.save_marks(id, Marker::User, &editor.marks.0)?;
+        if editor.kind != RuleKind::Script {
+            self.results.key.save_marks(id, Marker::User, &editor.marks.0)?;
+        }
         self.say(format!("Saved as assertion {id}. Press w to write it into the eval cases."));
         self.mode = Mode::List;
         Ok(())
@@ -311,9 +364,12 @@ impl Screen for Findings<'_> {
     fn keys(&self) -> Keymap<Action> {
         let moving = || Keymap::of(&MOVING, Action::Move);
         match &self.mode {
-            Mode::List => Keymap::of(&MOVING, ListAction::Move)
-                .with(&keys::FINDINGS, identity)
-                .map(Action::List),
+            Mode::List => {
+                // The findings' own keys come first, since `g` also moves to the start.
+                Keymap::of(&keys::FINDINGS, identity)
+                    .with(&MOVING, ListAction::Move)
+                    .map(Action::List)
+            }
             Mode::Assertions(_) | Mode::Preview(_, None) => {
                 moving().with(&PAGE, |()| Action::Close)
             }
@@ -326,11 +382,13 @@ impl Screen for Findings<'_> {
     fn suggests(&self, action: Action) -> bool {
         match action {
             Action::Editor(EditorAction::Mark { .. }) => {
-                matches!(&self.mode, Mode::Editing(editor) if editor.kind.is_none())
+                matches!(&self.mode, Mode::Editing(editor) if editor.kind == RuleKind::Wording)
             }
             Action::List(ListAction::Merge) => !self.picked.is_empty(),
             Action::List(ListAction::Write) => !self.board.assertions().is_empty(),
-            Action::List(ListAction::PickSimilar) => !self.similar.is_empty(),
+            Action::List(ListAction::PickSimilar) => {
+                self.walk.is_some() || !self.similar.is_empty()
+            }
             Action::List(ListAction::Split | ListAction::StepFlaw(_)) => {
                 self.finding().flaws.len() > 1
             }
@@ -396,7 +454,7 @@ impl Screen for Findings<'_> {
             && let Some(quote) = &mut self.quote
         {
             quote.pane.fit(areas.quote);
-            quote.pane.jump(quote.range.start);
+            quote.pane.centre_on(quote.range.start);
         }
         match &mut self.mode {
             Mode::Assertions(page) | Mode::Preview(page, _) => page.fit(areas.body),
@@ -410,6 +468,11 @@ impl Screen for Findings<'_> {
     }
 
     fn tick(&mut self) -> bool {
-        self.pane().is_some_and(Pane::catch_up)
+        let has_tested = match &mut self.mode {
+            Mode::Editing(editor) => editor.wait_for_test(Duration::ZERO),
+            _ => false,
+        };
+        let has_rendered = self.pane().is_some_and(Pane::catch_up);
+        has_tested || has_rendered
     }
 }

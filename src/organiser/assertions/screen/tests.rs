@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::*;
+use crate::base::document::Document;
 use crate::organiser::grading::Cases;
 use crate::organiser::session::{Session, Unfinished, demo};
 use crate::terminal::testing::{SIZES, Script, check_key_table};
@@ -14,7 +15,12 @@ fn results() -> (TempDir, Results) {
 }
 
 fn script<'a, 'b>(screen: &'a mut Findings<'b>, size: (u16, u16)) -> Script<'a, Findings<'b>> {
-    Script::new(screen, size, |screen| screen.pane().into_iter().for_each(Pane::finish))
+    Script::new(screen, size, |screen| {
+        if let Mode::Editing(editor) = &mut screen.mode {
+            editor.wait_for_test(Duration::from_secs(60));
+        }
+        screen.pane().into_iter().for_each(Pane::finish);
+    })
 }
 
 /// As a later sitting would find them.
@@ -67,9 +73,10 @@ fn the_back_test_follows_each_key_and_a_bad_pattern_is_not_saved() {
         .press("a")
         .shows("treatment 4/4, baseline 0/4: separates the arms")
         .shows("it fails 4 of 4");
-    script.press("p⌫").shows("treatment 1/4, baseline 0/4: leans to the treatment");
-    script.press("(\ntt").shows("unclosed group").press("\n").shows("Not done");
-    script.press("p⌫:\na\n").shows("Saved as assertion 1");
+    script.press("p(").shows("unclosed group").press("\n\n").shows("Not done");
+    script.press(&format!("p{}except", "⌫".repeat(40)));
+    script.shows("treatment 1/4, baseline 0/4: leans to the treatment");
+    script.press(":\na\n").shows("Saved as assertion 1");
     assert_eq!(results.key.assertions().unwrap()[0].assertion.cases, Cases::All);
 }
 
@@ -79,7 +86,7 @@ fn wording_alone_is_marked_by_hand_and_can_replace_an_assertion() {
     let mut screen = Findings::new(&results, None).unwrap();
     let mut script = script(&mut screen, SIZES[1]);
     script
-        .press("↓r↓\nttt")
+        .press("↓r↓\n")
         .shows("wording alone")
         .press("xy")
         .shows("treatment 0/1, baseline 1/1: too few runs");
@@ -90,6 +97,38 @@ fn wording_alone_is_marked_by_hand_and_can_replace_an_assertion() {
         results.key.marks(crate::organiser::grading::AssertionId(1), Marker::User).unwrap().len(),
         2
     );
+}
+
+#[test]
+fn n_walks_through_every_similar_finding() {
+    let (_folder, results) = results();
+    let mut screen = Findings::new(&results, None).unwrap();
+    screen.similar = vec![2, 4];
+    for offered in [2, 4, 2] {
+        script(&mut screen, SIZES[1]).press("n");
+        assert_eq!((screen.chosen, &screen.picked), (offered, &BTreeSet::from([0, offered])));
+    }
+}
+
+#[test]
+fn a_quote_in_a_short_file_is_shown_with_what_is_above_it() {
+    let (_folder, results) = results();
+    let mut screen = Findings::new(&results, None).unwrap();
+    let quoted = results.quoted(screen.flaw()).unwrap();
+    let above = quoted.file.text().unwrap()[..quoted.range.start].trim_end();
+    script(&mut screen, SIZES[1]).shows(above.lines().next_back().unwrap().trim());
+}
+
+#[test]
+fn keys_are_answered_while_a_slow_pattern_is_tested() {
+    let (_folder, results) = results();
+    let mut screen = Findings::new(&results, None).unwrap();
+    let files = vec![Document::new("long.txt", "word ".repeat(200_000))];
+    let number = results.index.runs().next().unwrap().number;
+    screen.runs = Some(Arc::new([StoredRun { number, files }]));
+    let mut script = Script::new(&mut screen, SIZES[1], |_| ());
+    script.press("ap").press(&"⌫".repeat(80)).press("(?s)(?=.*timeout)(?=.*retry)\n");
+    script.shows("Back-testing").press("\n").shows("still running").press("⎋").shows("Findings");
 }
 
 #[test]

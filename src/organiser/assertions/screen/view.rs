@@ -3,18 +3,22 @@
 use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::{Findings, Mode};
 use crate::base::words::{clip, count, list};
-use crate::organiser::assertions::Digest;
+use crate::organiser::assertions::finding::Digest;
+use crate::organiser::grading::source_grade;
 use crate::terminal::pane::Marks;
 use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
 use crate::terminal::widgets::{
     clipped, draw_bar, draw_lines, draw_panel, frame, height, line, popup, span,
 };
 
+/// A window this wide shows the list and the evidence side by side.
 const TWO_COLUMNS: u16 = 120;
+const ASSERTIONS_TITLE: &str = "The case's assertions, and how the cited runs did";
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Areas {
@@ -90,9 +94,7 @@ impl Findings<'_> {
         draw_lines(self.notices(areas.notice.width), areas.notice.inner(Margin::new(1, 0)), buffer);
         match &self.mode {
             Mode::List => self.draw_board(buffer),
-            Mode::Assertions(page) => {
-                page.draw_page("The case's assertions, and how the cited runs did", buffer)
-            }
+            Mode::Assertions(page) => page.draw_page(ASSERTIONS_TITLE, buffer),
             Mode::Preview(page, _) => page.draw_page("The edit of the eval cases", buffer),
             Mode::Editing(editor) => editor.draw(buffer),
             Mode::Replacing(list, present) => {
@@ -112,31 +114,14 @@ impl Findings<'_> {
         let areas = self.areas;
         let inside = draw_panel("Findings, the most important first", true, areas.list, buffer);
         draw_lines(vec![line("        treat base  (runs cited)", FAINT)], inside, buffer);
-        self.list().draw(areas.rows(), buffer, |place| self.finding_line(place));
+        self.list().draw(areas.rows(), buffer, |index| self.finding_line(index));
         let inside =
             draw_panel(format_args!("Finding {}", self.chosen + 1), false, areas.details, buffer);
         draw_lines(self.details(inside.width), inside, buffer);
-        let inside = draw_panel(
-            "The case's assertions, and how the cited runs did",
-            false,
-            areas.assertions,
-            buffer,
-        );
+        let inside = draw_panel(ASSERTIONS_TITLE, false, areas.assertions, buffer);
         let lines = self.assertion_lines().into_iter().take(inside.height.into());
-        draw_lines(
-            lines
-                .flat_map(|text| {
-                    clipped(
-                        &text,
-                        if text.starts_with("FAIL") { STRONG } else { PLAIN },
-                        inside.width,
-                        2,
-                    )
-                })
-                .collect(),
-            inside,
-            buffer,
-        );
+        let lines = lines.flat_map(|(text, style)| clipped(text, style, inside.width, 2));
+        draw_lines(lines.collect(), inside, buffer);
         if let Some(quote) = &self.quote {
             let whose = self.flaw().within.map_or("task", |arm| &self.results.arms()[arm]);
             let title = format!(
@@ -153,17 +138,19 @@ impl Findings<'_> {
         }
     }
 
-    fn finding_line(&self, place: usize) -> Line<'static> {
+    fn finding_line(&self, index: usize) -> Line<'static> {
         let Digest { note, runs, serious, outcome, .. } =
-            self.board.findings()[place].digest(self.results);
-        let sign = match (self.picked.contains(&place), self.similar.contains(&place)) {
-            (true, _) => '*',
-            (false, true) => '≈',
-            (false, false) => ' ',
+            self.board.findings()[index].digest(self.results);
+        let sign = if self.picked.contains(&index) {
+            '*'
+        } else if self.walk.as_ref().map_or(&self.similar, |walk| &walk.similar).contains(&index) {
+            '≈'
+        } else {
+            ' '
         };
         Line::from(vec![
             span(sign, ACCENT),
-            span(format_args!("{:>3} ", place + 1), FAINT),
+            span(format_args!("{:>3} ", index + 1), FAINT),
             span(format_args!("{:>6}{:>5}  ", runs.treatment, runs.baseline), PLAIN),
             span(outcome.map(|outcome| format!("[{outcome}] ")).unwrap_or_default(), ACCENT),
             span(if serious { "serious " } else { "" }, ALERT),
@@ -183,28 +170,28 @@ impl Findings<'_> {
             results.name_fault(flaw),
             flaw.note.as_str()
         );
-        let facts = [
-            Some(format!(
-                "Cited by {} in {}.",
-                list(&digest.reviewers),
-                count(digest.cases.len(), "case")
-            )),
-            (digest.missed_by_graders > 0).then(|| {
-                format!("{} passed every assertion.", count(digest.missed_by_graders, "cited run"))
-            }),
-            (digest.disputed_pairs > 0).then(|| {
-                format!("The graders chose otherwise on {}.", count(digest.disputed_pairs, "pair"))
-            }),
-            digest
-                .touches_cut
-                .then(|| "It touches a cut, so blinding may have caused it.".to_owned()),
-            (!self.similar.is_empty()).then(|| {
-                format!("Similar: {} (n).", self.similar.iter().map(|place| place + 1).join(", "))
-            }),
-            self.areas.assertions.is_empty().then(|| "Tab: its assertions.".to_owned()),
-        ];
+        let cases = count(digest.cases.len(), "case");
+        let mut facts = vec![format!("Cited by {} in {cases}.", list(&digest.reviewers))];
+        if digest.missed_by_graders > 0 {
+            let runs = count(digest.missed_by_graders, "cited run");
+            facts.push(format!("{runs} passed every assertion."));
+        }
+        if digest.disputed_pairs > 0 {
+            let pairs = count(digest.disputed_pairs, "pair");
+            facts.push(format!("The graders chose otherwise on {pairs}."));
+        }
+        if digest.touches_cut {
+            facts.push("It touches a cut, so blinding may have caused it.".to_owned());
+        }
+        if !self.similar.is_empty() {
+            let numbers = self.similar.iter().map(|index| index + 1).join(", ");
+            facts.push(format!("Similar: {numbers} (n)."));
+        }
+        if self.areas.assertions.is_empty() {
+            facts.push("Tab: its assertions.".to_owned());
+        }
         let mut lines = clipped(cited, STRONG, width, 3);
-        lines.extend(clipped(facts.iter().flatten().join(" "), PLAIN, width, 3));
+        lines.extend(clipped(facts.join(" "), PLAIN, width, 3));
         let saved = self.board.assertion_of(self.chosen);
         lines.extend(saved.iter().flat_map(|saved| {
             clipped(
@@ -217,21 +204,25 @@ impl Findings<'_> {
         lines
     }
 
-    /// Those of the case in view, with the grades of the runs that were cited in it.
-    pub(super) fn assertion_lines(&self) -> Vec<String> {
+    /// The assertions of the case in view, with the grades of the runs that were cited in it.
+    pub(super) fn assertion_lines(&self) -> Vec<(String, Style)> {
         let case = self.results.pair_of(self.flaw()).case();
+        if case.facts.assertions.is_empty() {
+            return vec![("This case has no assertions.".to_owned(), PLAIN)];
+        }
         let at_fault = self.finding().runs_at_fault(self.results);
         let runs = case.runs().filter(|run| at_fault.contains(&run.number)).collect_vec();
         let describe = |text: &String| {
-            let grades = runs.iter().filter_map(|run| run.facts.grade(text)).collect_vec();
-            let outcome = match grades.iter().filter(|&&passed| !passed).count() {
-                _ if grades.is_empty() => "ungraded".to_owned(),
-                0 => format!("pass {0}/{0}", grades.len()),
-                failed => format!("FAIL {failed}/{}", grades.len()),
+            let grades = runs.iter().filter_map(|run| source_grade(&case.facts, &run.facts, text));
+            let grades = grades.collect_vec();
+            let failed = grades.iter().filter(|&&passed| !passed).count();
+            let (outcome, style) = match (failed, grades.len()) {
+                (_, 0) => ("ungraded".to_owned(), PLAIN),
+                (0, graded) => (format!("pass {graded}/{graded}"), PLAIN),
+                (failed, graded) => (format!("FAIL {failed}/{graded}"), STRONG),
             };
-            format!("{outcome}  {}", clip(text, 2000))
+            (format!("{outcome}  {}", clip(text, 2000)), style)
         };
-        let lines = case.facts.assertions.iter().map(describe).collect_vec();
-        if lines.is_empty() { vec!["This case has no assertions.".to_owned()] } else { lines }
+        case.facts.assertions.iter().map(describe).collect()
     }
 }

@@ -111,7 +111,7 @@ fn add(
     if list.iter().any(|item| says(item, text)) {
         return Ok(());
     }
-    if addition.assertion.pattern.is_some() {
+    if addition.assertion.rule.pattern().is_some() {
         plan.notes.push(WORDING_ONLY.to_owned());
     }
     let nodes = node.array_value_or_set(habit.key);

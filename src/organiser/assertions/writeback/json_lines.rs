@@ -48,7 +48,7 @@ impl Target for File {
                 "source_id": cases[*case].source_id,
                 "prompt": cases[*case].prompt,
                 "text": assertion.wording,
-                "pattern": assertion.pattern,
+                "pattern": assertion.rule.pattern(),
                 "replaces": assertion.replaces,
                 "origin": origin,
             });

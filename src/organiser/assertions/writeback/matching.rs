@@ -1,29 +1,12 @@
 //! Which case of a target a case of the session is. Ids get reused, so an id alone is never enough.
 
 use std::collections::HashMap;
-use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use crate::base::words::{clip, shell_word};
 use crate::organiser::study::CaseFacts;
-
-/// The user's word that a case of the session is the target's case `id`.
-#[derive(Debug, Clone)]
-pub struct Mapping {
-    pub(super) case: String,
-    pub(super) id: String,
-}
-
-impl FromStr for Mapping {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (case, id) = text.rsplit_once('=').ok_or("write it as CASE=ID")?;
-        Ok(Self { case: case.trim().to_owned(), id: id.trim().to_owned() })
-    }
-}
 
 /// A case as the target lists it.
 pub struct Listed {

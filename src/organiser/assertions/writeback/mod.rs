@@ -17,9 +17,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use edit::Edit;
 use itertools::Itertools;
-pub use matching::Mapping;
 use matching::{Listed, Matcher};
 
+use super::case_map::{self, Mapping};
 use crate::organiser::grading::{Assertion, AssertionId, Saved};
 use crate::organiser::results::Results;
 use crate::organiser::study::{CaseFacts, CaseNumber};
@@ -73,11 +73,7 @@ impl Plan {
             path.is_dir() || matches!(&*extension(path), "" | "json" | "yaml" | "yml")
         });
         let path = to.or(found).unwrap_or_else(|| results.location.0.join("assertions.jsonl"));
-        let finder = results.index.case_finder();
-        let map: Vec<_> = map
-            .iter()
-            .map(|it| finder.find(&it.case).map(|case| (case.number, &*it.id)))
-            .try_collect()?;
+        let map = Vec::from_iter(case_map::resolve(&results.index, map)?);
         let cases = results.index.cases().map(|case| &case.record().facts).collect_vec();
         let planned = Self::of(&path, &results.location.name(), &cases, assertions, &map);
         planned.with_context(|| path.display().to_string())

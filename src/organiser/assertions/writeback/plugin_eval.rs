@@ -196,7 +196,7 @@ fn add(
 
 fn settings(addition: &Addition, plan: &mut Plan) -> Result<Map<String, Value>> {
     let field = |key: &str, value: Value| (key.to_owned(), value);
-    let Some(pattern) = &addition.assertion.pattern else {
+    let Some(pattern) = addition.assertion.rule.pattern() else {
         return Ok(Map::from_iter([
             field("type", "llm".into()),
             field("criteria", addition.assertion.wording.trim().into()),

@@ -149,7 +149,7 @@ fn item(assertion: &Assertion) -> Result<Value> {
         !["{{", "{%", "{#", "#}"].iter().any(|mark| text.contains(mark))
             && !["file://", "package:"].iter().any(|mark| text.starts_with(mark))
     };
-    let Some(pattern) = &assertion.pattern else {
+    let Some(pattern) = assertion.rule.pattern() else {
         let text = assertion.wording.trim();
         ensure!(
             is_inert(text) || !text.contains("raw"),

@@ -3,12 +3,14 @@ use std::fs;
 use tempfile::TempDir;
 
 use super::*;
-use crate::organiser::grading::{Cases, Kind, Pattern};
+use crate::organiser::grading::{Cases, Kind, Pattern, Rule};
 
 fn assertion(wording: &str, pattern: Option<(Kind, &str, Option<&str>)>) -> Assertion {
     Assertion {
         wording: wording.to_owned(),
-        pattern: pattern.map(|(kind, value, files)| Pattern::new(kind, value, files).unwrap()),
+        rule: pattern.map_or_else(Rule::default, |(kind, value, files)| {
+            Rule::Pattern(Pattern::new(kind, value, files).unwrap())
+        }),
         cases: Cases::All,
         replaces: None,
         origin: None,

@@ -1,39 +1,48 @@
-use anyhow::{Context, Result, bail, ensure};
-use itertools::Itertools;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
 
 use crate::base::exit::Usage;
-use crate::organiser::assertions::{BackTest, StoredRuns, Tested};
-use crate::organiser::grading::{Assertion, Cases, FITTED, Kind, Pattern, Saved};
-
+use crate::organiser::assertions::{self, Graders, NewAssertion, ScriptLimits};
+use crate::organiser::grading::{FITTED, FileFilter, Kind, Pattern, Rule, Script};
 use crate::organiser::results::Results;
 use crate::reviewer::commands::NamedSession;
 use crate::terminal::console;
 
+/// `assertions test --run-scripts` has flags for other limits.
+const SCRIPT_LIMITS: ScriptLimits = ScriptLimits { jobs: 4, time: Duration::from_secs(300) };
+
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("pattern"))]
+#[command(group = clap::ArgGroup::new("rule"))]
 pub struct Args {
     #[command(flatten)]
     session: NamedSession,
     /// A statement that a run passes or fails
-    #[arg(long, allow_hyphen_values = true)]
-    text: String,
+    #[arg(long, allow_hyphen_values = true, required_unless_present = "finding")]
+    text: Option<String>,
+    /// End this finding as the assertion, and take from its draft what is not given
+    #[arg(long, value_name = "NUMBER")]
+    finding: Option<usize>,
     /// A case that it applies to (repeatable) [default: all]
     #[arg(long = "case", value_name = "ID")]
     cases: Vec<String>,
     /// Passes if a file holds this text
-    #[arg(long, value_name = "TEXT", group = "pattern", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", group = "rule", allow_hyphen_values = true)]
     contains: Option<String>,
     /// Passes if no file holds this text
-    #[arg(long, value_name = "TEXT", group = "pattern", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", group = "rule", allow_hyphen_values = true)]
     not_contains: Option<String>,
     /// Passes if a file matches
-    #[arg(long, value_name = "REGEX", group = "pattern", allow_hyphen_values = true)]
+    #[arg(long, value_name = "REGEX", group = "rule", allow_hyphen_values = true)]
     regex: Option<String>,
     /// Passes if no file matches
-    #[arg(long, value_name = "REGEX", group = "pattern", allow_hyphen_values = true)]
+    #[arg(long, value_name = "REGEX", group = "rule", allow_hyphen_values = true)]
     not_regex: Option<String>,
+    /// Passes if this shell command exits 0 in a copy of the run's files
+    #[arg(long, value_name = "CMD", group = "rule")]
+    script: Option<String>,
     /// Look only in these files, such as '*.sol'
-    #[arg(long, value_name = "GLOB", requires = "pattern")]
+    #[arg(long, value_name = "GLOB", conflicts_with = "script")]
     files: Option<String>,
     /// The present assertion whose place it takes, or enough of it to tell which
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -43,37 +52,43 @@ pub struct Args {
     json: bool,
 }
 
+impl Args {
+    fn rule(&self) -> Result<Option<Rule>> {
+        let files = self.files.as_deref();
+        let patterns = [
+            (Kind::Contains, &self.contains),
+            (Kind::NotContains, &self.not_contains),
+            (Kind::Regex, &self.regex),
+            (Kind::NotRegex, &self.not_regex),
+        ];
+        let pattern = patterns.into_iter().find_map(|(kind, value)| Some((kind, value.as_ref()?)));
+        Ok(match (pattern, &self.script, files) {
+            (Some((kind, value)), ..) => Some(Rule::Pattern(Pattern::new(kind, value, files)?)),
+            (None, Some(command), _) => Some(Rule::Script(Script::new(command))),
+            (None, None, Some(_)) => Some(Rule::Grader(FileFilter::new(files)?)),
+            (None, None, None) => None,
+        })
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
-    ensure!(!args.text.trim().is_empty(), Usage("--text cannot be blank".to_owned()));
-    let given = [
-        (Kind::Contains, args.contains),
-        (Kind::NotContains, args.not_contains),
-        (Kind::Regex, args.regex),
-        (Kind::NotRegex, args.not_regex),
-    ];
-    let pattern = given
-        .into_iter()
-        .find_map(|(kind, value)| Some(Pattern::new(kind, &value?, args.files.as_deref())));
-    let pattern = pattern.transpose()?;
+    for (flag, value) in [("--text", &args.text), ("--script", &args.script)] {
+        let is_blank = value.as_ref().is_some_and(|text| text.trim().is_empty());
+        ensure!(!is_blank, Usage(format!("{flag} cannot be blank")));
+    }
+    let new = NewAssertion {
+        rule: args.rule()?,
+        finding: args.finding,
+        wording: args.text,
+        cases: args.cases,
+        replaces: args.replaces,
+    };
     let results = Results::load(args.session.find()?)?;
-    let finder = results.index.case_finder();
-    let id = |name: &String| anyhow::Ok(finder.find(name)?.id().to_owned());
-    let cases: Cases = args.cases.iter().map(id).try_collect()?;
-    let assertion = Assertion {
-        wording: args.text.trim().to_owned(),
-        replaces: args.replaces.map(|text| replaced(&results, &cases, text.trim())).transpose()?,
-        origin: None,
-        pattern,
-        cases,
+    let tested = {
+        let progress = &console::progress("Running the script");
+        let graders = Graders { model: None, scripts: Some(SCRIPT_LIMITS), progress };
+        assertions::add(&results, new, &graders)?
     };
-    // Tested first, so that a pattern which has to be stopped is never saved.
-    let test = match &assertion.pattern {
-        Some(pattern) => StoredRuns::load(&results)?.test(pattern, Pattern::PATIENCE)?,
-        None => BackTest::default(),
-    };
-    let known = results.key.assertions()?.into_iter().find(|saved| saved.assertion == assertion);
-    let id = results.key.save_assertion(known.map(|saved| saved.id), &assertion)?;
-    let tested = Tested::new(&results, Saved { id, assertion }, &test);
     if args.json {
         return console::json(&tested);
     }
@@ -82,26 +97,4 @@ pub fn run(args: Args) -> Result<()> {
         "{}\n{FITTED}\nNext: blindpair assertions write {session}",
         super::list::describe(&tested)
     ))
-}
-
-fn replaced(results: &Results, cases: &Cases, text: &str) -> Result<String> {
-    let own = results.index.cases().filter(|case| cases.include(case.id()));
-    let present = own.flat_map(|case| &case.record().facts.assertions).unique().collect_vec();
-    let exact = present.iter().find(|present| **present == text);
-    let alike =
-        present.iter().filter(|present| present.to_lowercase().contains(&text.to_lowercase()));
-    match exact.map_or_else(
-        || alike.at_most_one().map_err(Iterator::collect::<Vec<_>>),
-        |exact| Ok(Some(exact)),
-    ) {
-        Ok(found) => found.map(|found| found.to_string()).with_context(|| {
-            format!(
-                "no assertion of these cases says {text:?}; they have:\n  {}",
-                present.iter().take(20).join("\n  ")
-            )
-        }),
-        Err(several) => {
-            bail!("--replaces could mean any of these:\n  {}", several.iter().take(20).join("\n  "))
-        }
-    }
 }

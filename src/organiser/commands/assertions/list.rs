@@ -2,7 +2,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use crate::organiser::assertions::{Tested, test_all};
-use crate::organiser::grading::FITTED;
+use crate::organiser::grading::{AssertionId, FITTED};
 use crate::organiser::results::Results;
 use crate::reviewer::commands::AnySession;
 use crate::terminal::console;
@@ -32,6 +32,11 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 pub fn describe(tested: &Tested) -> String {
-    let details = tested.details().into_iter().map(|line| format!("\n     {line}"));
-    format!("{:>3}  {}{}", tested.saved.id, tested.saved.assertion.wording, details.format(""))
+    entry(tested.saved.id, &tested.saved.assertion.wording, &tested.details())
+}
+
+/// An assertion's number and wording, with its details indented below.
+pub fn entry(id: AssertionId, wording: &str, details: &[String]) -> String {
+    let details = details.iter().map(|line| format!("\n     {line}"));
+    format!("{id:>3}  {wording}{}", details.format(""))
 }

@@ -2,6 +2,7 @@
 
 mod add;
 mod check;
+mod grader_args;
 mod list;
 mod remove;
 mod test;
@@ -23,7 +24,7 @@ enum Command {
     List(list::Args),
     /// Take assertions out of the session
     Remove(remove::Args),
-    /// Back-test the assertions that have no pattern, with a command as the grader
+    /// Back-test the assertions that have no pattern, with a grader or by their scripts
     Test(test::Args),
     /// Preview the edit of the eval cases, and make it
     Write(write::Args),

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::base::words::list;
-use crate::organiser::assertions::writeback::{Mapping, Plan};
+use crate::organiser::assertions::Mapping;
+use crate::organiser::assertions::writeback::Plan;
 use crate::organiser::grading::AssertionId;
 use crate::organiser::results::Results;
 use crate::reviewer::commands::NamedSession;
