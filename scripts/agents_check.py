@@ -73,7 +73,8 @@ class Lab:
     def prepare(self, script: dict[str, Any], out: str, *flags: str) -> list[str]:
         (self.root / "script.json").write_text(json.dumps(script))
         self.log.write_text("")
-        command = [self.binary, "run", "--agent", f"{self.agent}:{MODELS[self.agent]}", "--runs", "1", "--jobs", "1"]
+        command = [self.binary, "run", "--agent", f"{self.agent}:{MODELS[self.agent]}", "--runs", "1"]
+        command += [] if "--jobs=2" in flags else ["--jobs=1"]
         return [*command, "--json", "--out", str(self.root / f"{self.agent}-{out}"), *flags]
 
     def run(self, script: dict[str, Any], out: str, *flags: str) -> tuple[dict[str, Any], str, int]:
@@ -112,6 +113,19 @@ def clean_arms(lab: Lab) -> None:
     assert summary["cost"]["tokens"] == 2 * (len(script["calls"]) + 1) * 1050, summary
     for outputs in Path(summary["workspace"]).glob("*/*/*/outputs"):
         assert sorted(path.name for path in outputs.iterdir()) == ["answer.md", "result.txt"], outputs
+
+
+def confinement(lab: Lab) -> None:
+    """What the docs say that a preset's commands cannot do, tried on the lab's own files and mock."""
+    outside = lab.root / "home/written"
+    attempts = f"touch {outside}; curl -sm 3 http://127.0.0.1:{PORT}/from-the-sandbox; ls ../.. > runs.txt"
+    attempts += "; echo $TMPDIR > $TMPDIR/own; cp $TMPDIR/own tmp.txt"
+    summary, errors, code = lab.run({"calls": [lab.shell(attempts)]}, "confined", "--jobs=2")
+    assert code == 0 and not outside.exists(), errors
+    assert all(json.loads(request)["path"] != "/from-the-sandbox" for request in lab.log.read_text().splitlines())
+    seen = [len(path.read_text().split()) for path in Path(summary["workspace"]).rglob("runs.txt")]
+    assert len(seen) == 2 and max(seen) <= 1, seen
+    assert len({path.read_text() for path in Path(summary["workspace"]).rglob("tmp.txt")}) == 2
 
 
 def rate_limit_then_resume(lab: Lab) -> None:
@@ -208,6 +222,7 @@ def main() -> None:
 
 CHECKS = [
     clean_arms,
+    confinement,
     rate_limit_then_resume,
     failed_login,
     hung_agent,

@@ -212,6 +212,7 @@ fn a_dry_run_shows_the_commands_checks_and_lint_and_writes_nothing() {
     assert!(ran.out.contains("6 runs") && ran.out.contains("touch $LAB/checked"), "{}", ran.out);
     assert!(ran.out.contains("/skills/notes agent\n") && ran.err.contains("repeats the skill"));
     assert_eq!(lab.summary("--dry-run", 0).0["runs"], counts(0, 0, 6));
+    assert!(lab.run("--agent codex:m --dry-run").err.contains("has no description"));
     for refused in ["--max-usd 1", "--max-tokens 9", "--agent codex:m --max-usd 1"] {
         assert!(lab.run(refused).err.contains("cannot be kept"), "{refused}");
     }

@@ -120,8 +120,11 @@ impl<'a> Grader<'a> {
         match ask_model::<Grade>(model.command, &prompt, self.plan.limits(), self.is_stopped) {
             Ok(reply) => {
                 failures().clear();
-                let passed = reply.verdict.map(|grade| grade.passed);
-                Ok(Ruling { passed, evidence: reply.text.trim().to_owned() })
+                let text = reply.text.trim();
+                Ok(match reply.verdict {
+                    Some(grade) => Ruling { passed: Some(grade.passed), evidence: text.to_owned() },
+                    None => Ruling::undecided(format!("The grader's reply has no verdict: {text}")),
+                })
             }
             Err(failed) => {
                 let error = format!("The grader failed: {failed}");

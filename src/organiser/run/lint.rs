@@ -17,6 +17,7 @@ pub fn lint(plan: &Plan) -> Result<Vec<String>> {
         plan.iteration.passed_over.clone(),
         tasks_that_repeat_the_skill(&plan.design)?,
         same_skill_twice(&plan.design),
+        skill_not_offered(plan),
         assertions_with_no_grader(plan),
         unused_dossiers(plan),
         idle_user(plan),
@@ -46,6 +47,17 @@ fn same_skill_twice(design: &Design) -> Option<String> {
     (old.files.digest() == design.skill.files.digest()).then(|| {
         "The two versions of the skill are the same, so only chance can differ.".to_owned()
     })
+}
+
+fn skill_not_offered(plan: &Plan) -> Option<String> {
+    if plan.settings.inline {
+        return None;
+    }
+    let why = plan.agent.why_not_offered(plan.design.treatment.as_ref()?.skill.as_ref()?)?;
+    Some(format!(
+        "This agent will not offer the skill to its model, since {why}. Change that, or test its \
+         text with --inline."
+    ))
 }
 
 fn assertions_with_no_grader(plan: &Plan) -> Option<String> {

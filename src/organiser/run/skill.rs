@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use serde::Deserialize;
 
 use super::files::Files;
 use super::sections::Section;
 use crate::base::disk;
-use crate::base::input::read_text;
+use crate::base::input::{cell_text, read_text};
 
 const MAIN_FILE: &str = "SKILL.md";
 
@@ -55,7 +54,8 @@ impl Skill {
         // An agent does not find front matter behind a byte-order mark, or in UTF-16.
         files.insert(MAIN_FILE, &text);
         let folder_name = folder.file_name().context("a skill cannot be a whole disk")?;
-        let name = declared_name(&text).unwrap_or_else(|| folder_name.display().to_string());
+        let name = declared(&text, "name").filter(|name| !name.is_empty());
+        let name = name.unwrap_or_else(|| folder_name.display().to_string());
         let name = disk::contained(&name).iter().map(|part| part.display()).join("-");
         Ok(Self { name, text, files })
     }
@@ -65,6 +65,11 @@ impl Skill {
         skill.text.replace_range(section.range.clone(), "");
         skill.files.insert(MAIN_FILE, &skill.text);
         skill
+    }
+
+    /// A field of the front matter.
+    pub fn declares(&self, field: &str) -> Option<String> {
+        declared(&self.text, field)
     }
 
     /// `SKILL.md` after its front matter.
@@ -82,14 +87,13 @@ impl Skill {
     }
 }
 
-fn declared_name(text: &str) -> Option<String> {
-    #[derive(Deserialize)]
-    struct FrontMatter {
-        name: String,
-    }
-    // That line alone, since descriptions with a colon in them are common, and are not YAML.
-    let line = split_front_matter(text).0.lines().find(|line| line.starts_with("name:"))?;
-    serde_saphyr::from_str(line).ok().map(|matter: FrontMatter| matter.name)
+/// Reads the field's first line alone. A description with a colon in it is common, and would keep
+/// the whole front matter from being read as YAML.
+fn declared(text: &str, field: &str) -> Option<String> {
+    let mut lines = split_front_matter(text).0.lines();
+    let written = lines.find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))?.trim();
+    let value = serde_saphyr::from_str(written).ok();
+    Some(value.as_ref().and_then(cell_text).unwrap_or_else(|| written.to_owned()))
 }
 
 /// The front matter, which may be empty, and the body.
@@ -126,6 +130,7 @@ mod tests {
         let expected = ["SKILL.md", "references/rates.md"].map(Path::new);
         assert_eq!(skill.files.paths().collect_vec(), expected);
         assert_eq!(skill.name, "tax-notes");
+        assert_eq!(skill.declares("description").unwrap(), "Use: always");
         assert_eq!(
             skill.inlined("Do it", Path::new("copy")),
             "Body\n\nThe files that this refers to are in copy.\n\n---\n\nDo it"

@@ -1,5 +1,6 @@
 //! `claude:MODEL`: Claude Code with the user's login, and none of their skills, memory or servers.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use serde_json::{Value, json};
 use super::{Agent, Invocation, Measure, Session, Start, config_folder};
 use crate::base::input::{cell_text, json};
 use crate::organiser::run::scratch::RunFolder;
+use crate::organiser::run::skill::Skill;
 
 /// All that is taken from the user's settings: what it takes to reach the model.
 const LOGIN_SETTINGS: [&str; 3] = ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport"];
@@ -57,7 +59,7 @@ impl Claude {
                 "allowUnsandboxedCommands": false,
                 "filesystem": {
                     "denyRead": hidden.map(Path::to_string_lossy).collect_vec(),
-                    "allowRead": [start.folder.work().to_string_lossy()],
+                    "allowRead": [start.folder.0.to_string_lossy()],
                 },
             },
         });
@@ -75,6 +77,10 @@ impl Agent for Claude {
         folder.work().join(".claude").join("skills")
     }
 
+    fn prepare(&self, folder: &RunFolder) -> Result<()> {
+        Ok(fs::create_dir(folder.beside_work("tmp"))?)
+    }
+
     fn invocation(&self, start: &Start) -> Invocation {
         let mut claude = Invocation::of_program("claude");
         for (name, value) in self.user_settings["env"].as_object().into_iter().flatten() {
@@ -84,6 +90,8 @@ impl Agent for Claude {
         }
         claude
             .set("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")
+            // Otherwise its commands share one temporary folder with every other run's.
+            .set("CLAUDE_CODE_TMPDIR", start.folder.beside_work("tmp"))
             .args(["-p", "--output-format", "stream-json", "--verbose", "--model", &self.model])
             .args(["--setting-sources", "project", "--strict-mcp-config"])
             // A skill that lists `allowed-tools` fails to load, in silence, unless Skill is allowed.
@@ -107,6 +115,11 @@ impl Agent for Claude {
 
     fn loads_from(&self, ancestor: &Path) -> bool {
         READ_FROM_ANCESTORS.iter().any(|name| ancestor.join(name).exists())
+    }
+
+    fn why_not_offered(&self, skill: &Skill) -> Option<&'static str> {
+        let is_disabled = skill.declares("disable-model-invocation").as_deref() == Some("true");
+        is_disabled.then_some("its front matter has disable-model-invocation")
     }
 
     fn confinement(&self) -> &'static str {

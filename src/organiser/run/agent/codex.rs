@@ -10,6 +10,7 @@ use super::{Agent, Invocation, Measure, Session, Start, config_folder};
 use crate::base::input::read_text;
 use crate::organiser::run::files;
 use crate::organiser::run::scratch::RunFolder;
+use crate::organiser::run::skill::Skill;
 
 const LOGIN_FILE: &str = "auth.json";
 
@@ -107,6 +108,10 @@ impl Agent for Codex {
     /// Inside a repository it reads every `AGENTS.md` and folder of skills up to the root.
     fn loads_from(&self, ancestor: &Path) -> bool {
         ancestor.join(".git").exists()
+    }
+
+    fn why_not_offered(&self, skill: &Skill) -> Option<&'static str> {
+        skill.declares("description").is_none().then_some("its front matter has no description")
     }
 
     fn confinement(&self) -> &'static str {

@@ -11,6 +11,7 @@ use anyhow::{Result, bail};
 pub use invocation::Invocation;
 
 use super::scratch::RunFolder;
+use super::skill::Skill;
 use crate::base::exit::Usage;
 use crate::organiser::judge::ModelCommand;
 
@@ -51,6 +52,11 @@ pub trait Agent: Sync {
     /// Whether it would take up skills or memory from this folder while it works below it.
     fn loads_from(&self, _ancestor: &Path) -> bool {
         false
+    }
+
+    /// Why it is known not to offer this skill to its model.
+    fn why_not_offered(&self, _skill: &Skill) -> Option<&'static str> {
+        None
     }
 
     /// What it can and cannot reach, in plain words.

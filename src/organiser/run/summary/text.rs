@@ -33,6 +33,14 @@ impl Summary<'_> {
         page.sections.push(self.quality());
         page.sections.extend(self.sections.as_deref().map(|results| self.by_section(results)));
         page.sections.push(self.costs());
+        let has_every_arm = self
+            .plan
+            .design
+            .variants()
+            .all(|variant| self.all.of(Some(variant)).done().next().is_some());
+        if !has_every_arm {
+            return page.text();
+        }
         format!("{}\n\n{}", page.text(), self.next_step())
     }
 
