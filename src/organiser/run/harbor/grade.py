@@ -57,7 +57,7 @@ def search(assertion: dict[str, Any], files: dict[str, str], answer: str | None)
     if not matched and answer is None and is_chosen("answer.md"):
         # The match may be in an answer that this agent did not record.
         return None
-    return matched != kind.startswith("not-")
+    return not matched if kind.startswith("not-") else matched
 
 
 def check(command: str, work: Path, answer: str | None, hidden: Path, timeout: float) -> bool | None:
