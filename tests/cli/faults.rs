@@ -127,6 +127,51 @@ fn vetting_yields_to_a_verdict_and_to_another_vet_that_came_meanwhile() {
 }
 
 #[test]
+fn a_round_is_made_whole_or_not_at_all_wherever_the_disk_fills() {
+    let project = Project::with_session(40);
+    project.review_and_unblind(for_the_treatment);
+    let earlier = project.read("sessions/s/review.db");
+    let line = "new runs.jsonl --name t --since s";
+    // The limit is in blocks of 512 bytes. The carried verdicts are the last thing written.
+    let is_refused = |blocks: &usize| {
+        let ran = with_limit(&project, &format!("-f {blocks}"), line);
+        assert!(ran.code == Some(0) || ran.err.contains("full"), "{}", ran.err);
+        assert_eq!(project.path("sessions/t").exists(), ran.code == Some(0));
+        ran.code != Some(0)
+    };
+    assert!((1..10_000).step_by(24).take_while(is_refused).count() > 1);
+    assert_eq!(fs::read_dir(project.path("sessions")).unwrap().count(), 2);
+    assert!(project.read("sessions/s/review.db") == earlier);
+    project.ok("unblind t");
+    assert_eq!(project.json("report t --format json")["preference"]["treatment"], 80);
+}
+
+#[test]
+fn two_rounds_of_one_name_are_made_at_once_while_the_earlier_is_written() {
+    let project = Project::with_session(12);
+    project.review_and_unblind(for_the_treatment);
+    let mut codes = thread::scope(|scope| {
+        scope.spawn(|| {
+            project
+                .ok(r#"judge s --name j --command "cat >/dev/null; echo '{\"choice\": \"tie\"}'""#)
+        });
+        let make = || project.run("new runs.jsonl --name t --since s").code;
+        [scope.spawn(make), scope.spawn(make)].map(|maker| maker.join().unwrap())
+    });
+    codes.sort();
+    assert_eq!(codes, [Some(0), Some(1)]);
+    project.ok("unblind t");
+    assert_eq!(project.json("report t --format json")["preference"]["treatment"], 24);
+    assert_eq!(
+        project.json("report s --format json")["judges"]
+            .to_string()
+            .matches(r#""judged":12"#)
+            .count(),
+        2
+    );
+}
+
+#[test]
 fn a_read_only_folder_can_be_read_and_says_why_it_cannot_be_written() {
     const NOBODY: u32 = 65534;
     let project = Project::with_session(1);

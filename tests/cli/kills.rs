@@ -94,6 +94,25 @@ fn during_vet() {
 }
 
 #[test]
+fn during_new_since() {
+    let project = Project::with_session(PAIRS);
+    project.review_and_unblind(for_the_treatment);
+    let read_earlier =
+        || ["review.db", "key.db"].map(|file| project.read(&format!("sessions/s/{file}")));
+    let earlier = read_earlier();
+    kill_often(&project, 20, "new runs.jsonl --name t --since s", || {
+        assert!(read_earlier() == earlier);
+        let is_made = project.path("sessions/t").exists();
+        if is_made {
+            let rows = [("review.db", "carried"), ("review.db", "revision"), ("key.db", "since")];
+            let counts = rows.map(|(file, rows)| count(&project, &format!("../t/{file}"), rows));
+            assert_eq!(counts, [PAIRS, 2 * PAIRS, 1]);
+        }
+        is_made
+    });
+}
+
+#[test]
 fn during_submit() {
     let project = Project::with_session(PAIRS);
     project.write_lines(

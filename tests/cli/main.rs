@@ -19,6 +19,7 @@ mod organiser;
 mod packets;
 mod release;
 mod report;
+mod rounds;
 #[cfg(unix)]
 mod running;
 mod saved_files;

@@ -106,7 +106,9 @@ fn all_and_the_json_keep_what_rests_on_too_little() {
     let report = project.json("report s --format json");
     assert_eq!(report["preference"]["win_rate"]["value"], 0.0);
     assert_eq!(report["treatment_faults"][0]["quote"], "lock.acquire()");
-    assert_eq!(report["settled"], Value::Null);
+    for field in ["settled", "without_leaks", "since"] {
+        assert_eq!(report.get(field), Some(&Value::Null), "{field}");
+    }
 }
 
 #[test]
@@ -289,4 +291,73 @@ fn a_csv_for_excel_is_the_same_rows_after_a_byte_order_mark() {
     project.ok("export s flaws --excel --out flaws.csv");
     assert_eq!(project.read("flaws.csv"), [b"\xef\xbb\xbf", plain.as_bytes()].concat());
     assert_eq!(project.run("export s flaws --excel --format jsonl").code, Some(2));
+}
+
+/// Ana comes round to the treatment in every split, and cites one more flaw as she does.
+fn discuss(project: &Project) {
+    project.ok("discuss s");
+    project.review("s", "ben", |pair| json!({"pair": pair["pair"], "stand": true}));
+    project.review("s", "ana", |pair| {
+        let (mut line, (treatment, baseline)) = (against_the_treatment(pair), sides(pair));
+        line["choice"] = treatment.into();
+        let flaw = json!({"side": baseline, "quote": "pass", "note": "It does none of the work"});
+        line["flaws"].as_array_mut().unwrap().push(flaw);
+        line
+    });
+}
+
+#[test]
+fn a_blind_discussion_leads_the_report_and_its_flaws_are_handed_on() {
+    let project = four_splits();
+    discuss(&project);
+    project.ok("unblind s");
+    let text = words(&project, "report s");
+    assert!(text.starts_with("With the splits settled, reviewers preferred the treatment in both"));
+    assert_says(&text, "they settled 4 in a blind discussion. Before that, each on their own");
+    assert_says(&project.ok("feedback s"), "It does none of the work");
+    assert!(!project.ok("feedback s --format json").contains("was preferred to this one"));
+    let page = project.ok("report s --format html");
+    assert_says(&page, "ana, after the discussion: with_skill");
+    assert_says(&page, "<mark>pass</mark>");
+}
+
+#[test]
+fn a_discussion_after_unblinding_is_marked_and_does_not_lead() {
+    let project = four_splits();
+    project.ok("unblind s");
+    discuss(&project);
+    let text = words(&project, "report s");
+    assert!(text.starts_with("Reviewers preferred the treatment in 1 of 2 cases"), "{text}");
+    assert_says(&text, "Not blind: they discussed 4 splits after unblinding.");
+    assert_says(&project.ok("report s --format html"), "after a discussion that was not blind");
+    let report = project.json("report s --format json");
+    assert_eq!(
+        json!([report["settled"]["baseline"], report["splits"]["not_blind"]]),
+        json!([0, 4])
+    );
+}
+
+#[test]
+fn the_result_is_given_again_without_marked_leaks_and_unsettled_suspects() {
+    let mut rows = study(4);
+    rows[2]["output"] =
+        "A sound answer. It is what the skill I was given suggests, so sort first.\n".into();
+    let project = Project::with_rows(&rows);
+    project.review_and_unblind(|pair| match pair["task"].as_str().unwrap() {
+        "Answer question 0." => {
+            let mut line = for_the_treatment(pair);
+            line["leak"] = true.into();
+            line
+        }
+        "Answer question 1." => for_the_treatment(pair),
+        _ => verdict(pair, side_with("shaky", pair)),
+    });
+    let report = project.json("report s --format json");
+    assert_eq!(report["leaks"], json!({"marked": 1, "with_suspects": 1, "pairs": 2}));
+    assert_eq!(report["preference"]["cases"], json!({"treatment": 2, "baseline": 2, "tie": 0}));
+    assert_eq!(report["without_leaks"]["cases"], json!({"treatment": 0, "baseline": 2, "tie": 0}));
+    assert_says(
+        &words(&project, "report s"),
+        "Without them, the preference is for the baseline in both cases.",
+    );
 }

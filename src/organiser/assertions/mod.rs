@@ -7,7 +7,6 @@ mod case_map;
 mod comparison;
 mod draft;
 mod finding;
-#[allow(dead_code)]
 mod follow;
 mod graders;
 mod group;
@@ -23,7 +22,6 @@ pub use board::Board;
 pub use case_map::Mapping;
 pub use draft::draft;
 pub use finding::{Digest, Finding, Outcome};
-#[allow(unused_imports)]
 pub use follow::follow_findings;
 pub use graders::{Graders, ScriptLimits};
 pub use recheck::{Rechecks, recheck};

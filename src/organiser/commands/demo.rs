@@ -125,6 +125,6 @@ fn write_an_assertion(results: &Results) -> Result<()> {
     console::print(format_args!(
         "\nThe assertion is in the demo's copy of its cases:\n  {}\nThat is the loop. On your own \
          results, begin with: blindpair new PATH",
-        list(results.index.study.cases_file.iter().map(|path| path.display()))
+        list(results.index.study.cases_file.iter().map(|path| dunce::simplified(path).display()))
     ))
 }

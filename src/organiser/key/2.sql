@@ -60,3 +60,11 @@ CREATE TABLE vetting (
 -- An assertion that a shell command decides.
 
 ALTER TABLE assertion ADD script TEXT;
+
+-- A session that was made with --since has one row. All but `session` are JSON arrays.
+CREATE TABLE since (
+    session TEXT NOT NULL,
+    findings TEXT NOT NULL,
+    returning_reviewers TEXT NOT NULL,
+    familiar_pairs TEXT NOT NULL
+) STRICT;

@@ -5,6 +5,7 @@ mod follow_up;
 mod index;
 mod judges;
 mod log;
+mod since;
 mod suspects;
 mod writer;
 
@@ -18,6 +19,7 @@ use itertools::Itertools;
 pub use judges::{Judge, JudgeAnswer};
 pub use log::Event;
 use sha2::{Digest, Sha256};
+pub use since::Since;
 pub use suspects::{DecidedBy, Decision, Suspects};
 pub use writer::Writer;
 

@@ -54,7 +54,6 @@ impl Key {
     }
 
     /// The pairs that have an unsettled suspect in an output or in their task.
-    #[allow(dead_code)]
     pub fn pairs_with_suspects(&self, index: &Index) -> Result<HashSet<PairNumber>> {
         let bundles: HashSet<_> = self.suspects().bundles()?.into_iter().collect();
         let pairs = index.pairs().filter(|pair| {

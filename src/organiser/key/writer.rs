@@ -13,7 +13,7 @@ use crate::reviewer::Bundle;
 
 /// Cases and runs are numbered from 0, in the order given.
 pub struct Writer {
-    db: Database,
+    pub(super) db: Database,
     cases: usize,
     runs: usize,
 }

@@ -45,6 +45,16 @@ pub struct Guesses {
     pub unsure: usize,
 }
 
+impl Guesses {
+    pub fn total(self) -> usize {
+        self.right + self.wrong + self.unsure
+    }
+
+    pub fn are_all_right(self) -> bool {
+        self.right == self.total()
+    }
+}
+
 impl BlindCheck {
     pub fn new(sample: &Sample) -> Self {
         let (treatment, baseline) = (Vote::For(Arm::Treatment), Vote::For(Arm::Baseline));

@@ -8,12 +8,14 @@ mod feedback;
 pub mod figures;
 mod history;
 mod judges;
+mod leaks;
 mod ledgers;
 pub mod page;
 mod pool;
 mod preference;
 mod remarks;
 mod reports;
+mod since;
 mod standings;
 mod view;
 mod wording;
@@ -34,6 +36,7 @@ use pool::Pool;
 use remarks::{Comment, FaultCounts, Skips, TreatmentFault};
 pub use reports::Reports;
 use serde::Serialize;
+use since::Since;
 use standings::Scoreboard;
 pub use view::html;
 
@@ -55,6 +58,7 @@ pub struct Report {
     cases: usize,
     #[serde(flatten)]
     scoreboard: Scoreboard,
+    since: Option<Since>,
     faults: ByArm<FaultCounts>,
     treatment_faults: Vec<TreatmentFault>,
     comments: Vec<Comment>,
@@ -115,7 +119,8 @@ impl Report {
             arms: results.arms().clone(),
             pairs: results.index.pairs().len(),
             cases: results.index.reviewed_cases().count(),
-            scoreboard: Scoreboard::new(results, &sample),
+            scoreboard: Scoreboard::new(results, &sample)?,
+            since: Since::new(results, &sample)?,
             faults: ByArm::from_fn(|arm| FaultCounts::new(results, arm)),
             treatment_faults: TreatmentFault::all(results, board.findings()),
             comments: Comment::all(results),

@@ -117,7 +117,9 @@ impl Comment {
     }
 
     pub fn on(results: &Results, pair: PairRef) -> Vec<Self> {
-        let verdicts = results.verdicts(pair.number);
+        // An answer in a discussion starts from the verdict, and so may repeat its comment.
+        let verdicts = results.verdicts_and_answers(pair.number);
+        let verdicts = verdicts.unique_by(|&(review, verdict)| (review.reviewer, &verdict.comment));
         let commented = verdicts.filter(|(_, verdict)| !verdict.comment.trim().is_empty());
         let comments = commented.map(|(review, verdict)| Self {
             case: pair.case().id().to_owned(),

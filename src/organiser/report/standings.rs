@@ -1,8 +1,10 @@
 //! How the arms stand: overall, by skill and by case, before and after splits were settled.
 
+use anyhow::Result;
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
+use super::leaks::Leaks;
 use super::ledgers::means;
 use super::pool::identity;
 use super::preference::{OnTheseCases, Preference, ReviewerResult, Tally, leaning};
@@ -18,6 +20,7 @@ pub struct Scoreboard {
     #[serde(serialize_with = "only_the_preference")]
     pub settled: Option<Standings>,
     pub splits: Splits,
+    pub leaks: Leaks,
 }
 
 /// Every figure that one set of verdicts gives about the arms.
@@ -25,6 +28,8 @@ pub struct Scoreboard {
 pub struct Standings {
     pub preference: Preference,
     pub on_these_cases: OnTheseCases,
+    /// `None` unless some pair may have given its arm away.
+    pub without_leaks: Option<Preference>,
     /// This is empty unless the cases name several skills.
     pub by_skill: Vec<SkillResult>,
     /// The treatment's worst case comes first.
@@ -69,18 +74,19 @@ pub struct CaseResult {
 }
 
 impl Scoreboard {
-    pub fn new(results: &Results, sample: &Sample) -> Self {
-        let independent = Standings::new(results, sample);
+    pub fn new(results: &Results, sample: &Sample) -> Result<Self> {
+        let leaks = Leaks::new(results)?;
+        let independent = Standings::new(results, sample, &leaks);
         let splits = Splits::new(sample);
         let settled = (splits.settled() > 0).then(|| {
-            let mut settled = Standings::new(results, &sample.settled());
+            let mut settled = Standings::new(results, &sample.settled(), &leaks);
             // A tie-breaker decides a pair, but cannot change what a reviewer said.
             settled.preference.by_reviewer =
                 ReviewerResult::all(results, &sample.after_discussion());
             settled.preference.tie_breaks = independent.preference.tie_breaks;
             settled
         });
-        Self { independent, settled, splits }
+        Ok(Self { independent, settled, splits, leaks })
     }
 
     /// The settled standings, unless some of the settling was done with the arms in sight.
@@ -102,10 +108,11 @@ fn only_the_preference<S: Serializer>(
 }
 
 impl Standings {
-    fn new(results: &Results, sample: &Sample) -> Self {
+    fn new(results: &Results, sample: &Sample, leaks: &Leaks) -> Self {
         Self {
             preference: Preference::new(results, sample),
             on_these_cases: OnTheseCases::new(results, sample),
+            without_leaks: leaks.taken_from(sample).map(|rest| Preference::new(results, &rest)),
             by_skill: SkillResult::all(results, sample),
             by_case: CaseResult::all(results, sample),
         }

@@ -280,6 +280,24 @@ impl Results {
         self.answers.get(&pair).map_or(&[], Vec::as_slice)
     }
 
+    /// The independent verdicts on a pair, and then the answers in its discussion.
+    pub fn verdicts_and_answers(
+        &self,
+        pair: PairNumber,
+    ) -> impl Iterator<Item = (&Review, &Verdict)> {
+        let all = self.reviews(pair).iter().chain(self.discussion(pair));
+        all.filter_map(|review| Some((review, review.verdict()?)))
+    }
+
+    /// For each reviewer with a verdict on a pair, the last that they gave while blind.
+    pub fn last_blind_verdicts(&self, pair: PairNumber) -> impl Iterator<Item = &Verdict> {
+        let answers = if self.is_discussion_blind(pair) { self.discussion(pair) } else { &[] };
+        self.verdicts(pair).map(move |(review, verdict)| {
+            let answer = answers.iter().find(|answer| answer.reviewer == review.reviewer);
+            answer.and_then(Review::verdict).unwrap_or(verdict)
+        })
+    }
+
     /// False only for a split that was reopened after unblinding.
     pub fn is_discussion_blind(&self, pair: PairNumber) -> bool {
         !self.discussed_unblinded.contains(&self.index.pair(pair).id)

@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Plan, Session, create};
+use super::{Plan, Scope, Session, create};
 use crate::base::disk;
 use crate::base::input::json::{Located, parse_values};
 use crate::base::progress::Unwatched;
@@ -42,7 +42,8 @@ pub fn create_in(folder: &Path, seed: u64) -> Result<Location> {
             "{NOTICE}\n\nReview two pairs, or as many as you like. Then press `q` to go on."
         ),
         attachments: Vec::new(),
-        sample: None,
+        scope: Scope::default(),
+        earlier: None,
         seed,
         min_flaws: MinFlaws::LOWEST,
         asks_guess: true,

@@ -112,7 +112,7 @@ impl Session {
         Ok(self.store.assignments(name)?.into_iter().map(|assignment| assignment.pair).collect())
     }
 
-    /// Every pair, with the arm on the left that fewer of its reviewers have there.
+    /// Every pair that is not carried, with the arm on the left that fewer of its reviewers have there.
     fn mirrored_share(&self) -> Result<Vec<Assignment>> {
         let mut lefts = HashMap::<_, usize>::new();
         for Reviewer { name, role } in self.store.reviewers()? {
@@ -123,7 +123,8 @@ impl Session {
             }
         }
         let (mut share, mut even) = (Vec::new(), Vec::new());
-        for pair in self.index.pairs() {
+        let carried = self.store.carried()?;
+        for pair in self.index.pairs().filter(|pair| !carried.contains(&pair.id)) {
             let seen = |arm: &Arm| lefts.get(&(pair.id.clone(), pair.bundles[*arm])).copied();
             match Arm::BOTH.into_iter().min_set_by_key(seen)[..] {
                 [rarer] => share.push(pair.assignment(rarer)),

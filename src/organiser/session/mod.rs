@@ -10,7 +10,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 pub use create::{
-    Plan, Preview, SessionName, Summary, create, folder_for, preview, read_attachments,
+    Earlier, Plan, Preview, Scope, SessionName, Summary, create, folder_for, preview,
+    read_attachments,
 };
 pub use status::{Share, Status};
 

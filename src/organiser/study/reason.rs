@@ -23,6 +23,10 @@ pub enum LeftOut {
     #[strum(to_string = "not drawn in the sample")]
     #[serde(alias = "not drawn in the sample")]
     NotSampled,
+    #[strum(to_string = "not named by --case")]
+    NotChosen,
+    #[strum(to_string = "beyond --max-runs")]
+    OverMaxRuns,
     #[strum(to_string = "left out in vetting")]
     Vetted,
 }

@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<()> {
     let late = standings.iter().filter(|&&standing| standing == Standing::Late).count();
     ensure!(
         late == 0,
-        "{} came after the freeze, or after the pair was taken back: \
+        "{} came after the freeze, or for a pair that was taken back or carried over: \
          kept and listed in the report, but in no figure",
         count(late, "line")
     );

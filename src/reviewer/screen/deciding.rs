@@ -125,7 +125,7 @@ impl Review {
         match decided {
             Decided::Counts => {}
             Decided::Late => self.say(
-                "The organiser has closed this pass. Your work is kept, but it no longer counts.",
+                "This pair is closed, or its verdict was carried over. Your work is kept, but does not count.",
             ),
             Decided::CaughtUp => {
                 self.return_to_pair();

@@ -113,3 +113,16 @@ ALTER TABLE file ADD copy_waits INTEGER;
 CREATE TABLE packed (
     pair TEXT PRIMARY KEY
 ) STRICT, WITHOUT ROWID;
+
+-- A pair whose decisions came from an earlier session, and which takes no more.
+CREATE TABLE carried (
+    pair TEXT PRIMARY KEY
+) STRICT, WITHOUT ROWID;
+
+-- A reviewer's own notes from earlier sessions, to be used again. None is tied to a pair or a side.
+CREATE TABLE earlier_note (
+    reviewer TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    note TEXT NOT NULL,
+    PRIMARY KEY (reviewer, position)
+) STRICT, WITHOUT ROWID;

@@ -58,6 +58,9 @@ impl Store {
         if self.open_pass()? != Some(pass) || self.is_withdrawn(reviewer, pair)? {
             return Ok(false);
         }
+        if self.is_carried(pair)? {
+            return Ok(false);
+        }
         Ok(pass != Pass::Discussion || self.is_under_discussion(reviewer, pair)?)
     }
 
@@ -157,12 +160,13 @@ impl Store {
         })
     }
 
-    /// The notes of a reviewer's own verdicts, the latest first.
+    /// The notes of a reviewer's own verdicts, the latest first, and then of earlier rounds.
     pub fn notes(&self, reviewer: &ReviewerName) -> Result<Vec<String>> {
-        self.db.column(
+        let notes = self.db.column(
             "SELECT note FROM revision CROSS JOIN flaw ON revision = number
              WHERE +reviewer = ? ORDER BY number DESC LIMIT 1000",
             [reviewer],
-        )
+        )?;
+        Ok([notes, self.earlier_notes(reviewer)?].concat())
     }
 }

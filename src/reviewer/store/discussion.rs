@@ -10,7 +10,8 @@ use crate::base::db::{self, Database, Json};
 use crate::reviewer::{OtherVerdict, Pair, PairId, Pass, Phase, Reviewer, ReviewerName, Role};
 
 impl Store {
-    /// The pairs whose independent verdicts differ. A tie differs from either winner.
+    /// The pairs whose independent verdicts differ. A tie differs from either winner. A carried
+    /// pair is left out, since it can no longer be settled blind.
     pub fn splits(&self) -> Result<Vec<PairId>> {
         self.db.column(
             "SELECT pair.id FROM revision
@@ -18,7 +19,7 @@ impl Store {
              JOIN pair ON pair.id = revision.pair
              JOIN reviewer ON name = revision.reviewer
              WHERE standing = 'current' AND pass = 'verdicts' AND role = 'reviewer'
-                 AND outcome <> 'skip'
+                 AND outcome <> 'skip' AND pair.id NOT IN (SELECT pair FROM carried)
              GROUP BY pair.id
              HAVING count(DISTINCT CASE outcome
                  WHEN 'left' THEN left_bundle

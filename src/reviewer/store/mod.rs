@@ -1,5 +1,6 @@
 //! `review.db`, and packets, which are the same format. `docs/format.md` describes the tables.
 
+mod carried;
 mod collect;
 mod decisions;
 mod discussion;

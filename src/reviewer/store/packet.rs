@@ -55,6 +55,7 @@ impl Store {
         let assignments = self.assignments(name)?;
         packet.assign(reviewer, &assignments)?;
         self.copy_discussion(name, &packet.db)?;
+        self.copy_carried(name, &packet.db)?;
 
         let held: HashSet<_> = assignments.iter().map(|assignment| &assignment.pair).collect();
         let mut revisions = self.revisions_by_pair(name)?;

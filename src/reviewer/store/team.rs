@@ -133,7 +133,8 @@ impl Store {
             }
             Pass::Checklist => {
                 "EXISTS (SELECT 1 FROM pair JOIN assertion USING (task)
-                    WHERE pair.id = assignment.pair)"
+                    WHERE pair.id = assignment.pair)
+                 AND assignment.pair NOT IN (SELECT pair FROM carried)"
             }
         };
         let sql = format!(

@@ -15,8 +15,6 @@ use crate::organiser::study::{Arm, BlindCase, ByArm, LeftOut, Warning};
 const CASES_FOR_A_WINNER: usize = 6;
 /// With fewer, even a judge that is always right cannot pass the gate at 85%.
 const CASES_FOR_THE_GATE: usize = 22;
-/// Reading with care, at about 400 words a minute.
-const CHARACTERS_A_MINUTE: usize = 2400;
 /// Pass rates are added up as whole numbers, whose sum does not depend on their order.
 const WHOLE: f64 = 1e9;
 
@@ -45,8 +43,6 @@ enum Code {
 #[derive(Debug, Default)]
 pub struct Preflight {
     cases: usize,
-    pairs: usize,
-    characters: usize,
     graded_baselines: u32,
     baseline_passes: f64,
     failures: ByArm<usize>,
@@ -89,7 +85,6 @@ impl Preflight {
         for pair in &case.pairs {
             let mut flagged = Vec::new();
             for index in [pair.treatment, pair.baseline] {
-                self.characters += signals.lengths[index];
                 for (code, why) in &signals.runs[index] {
                     let is_of_pair = matches!(code, Code::SideFileShown | Code::HeavilyScrubbed);
                     if !(is_of_pair && flagged.contains(code)) {
@@ -102,10 +97,7 @@ impl Preflight {
         if signals.task_repeats_skill {
             self.note(Code::TaskRepeatsSkill, id.clone());
         }
-        let task = case.task.first().and_then(|task| task.shown.text());
-        self.characters += task.map_or(0, |task| task.chars().count());
         self.cases += 1;
-        self.pairs += case.pairs.len();
         self.tells.observe(case, &signals.lengths);
     }
 
@@ -116,11 +108,6 @@ impl Preflight {
         if tally.details.len() > Warning::MOST_DETAILS {
             tally.details.pop_last();
         }
-    }
-
-    /// For one reviewer to read every pair, with a minute each for flaws and the verdict.
-    pub fn reading_minutes(&self) -> usize {
-        self.characters.div_ceil(CHARACTERS_A_MINUTE) + self.pairs
     }
 
     pub fn warnings(&self) -> Vec<Warning> {

@@ -11,7 +11,7 @@ use crate::base::words::{clip, count, duration, list, shell_word};
 use crate::organiser::commands::vet;
 use crate::organiser::session::{Plan, Preview, Summary};
 use crate::organiser::sources::About;
-use crate::organiser::vetting::Unsettled;
+use crate::organiser::vetting::{self, Unsettled};
 use crate::reviewer::Location;
 use crate::terminal::console;
 
@@ -53,7 +53,7 @@ fn session(folder: Option<&Path>, summary: &Summary, about: &About, plan: &Plan)
         format!("{} (treatment) against {} (baseline)", about.arms.treatment, about.arms.baseline),
     )?;
     if let Some(file) = &about.cases_file {
-        line("Cases", file.display().to_string())?;
+        line("Cases", dunce::simplified(file).display().to_string())?;
     }
     line(
         "Blinding",
@@ -67,23 +67,44 @@ fn session(folder: Option<&Path>, summary: &Summary, about: &About, plan: &Plan)
     if !summary.left_out.is_empty() {
         line("Left out", summary.left_out_reasons())?;
     }
-    let minutes = (summary.reading_minutes * 2).div_ceil(plan.reviewers.len().max(2));
-    line("Reviewers", format!("{}, about {} each", list(&plan.reviewers), duration(minutes)))?;
-    if let Some(folder) = folder {
-        let location = Location(folder.to_owned());
-        let unsettled = Unsettled { suspects: summary.suspects, can_be_vetted: true };
-        if let Some(reminder) = vet::reminder(Some(unsettled), &location) {
-            writeln!(text, "\n{reminder}")?;
-        }
-        let session = location.argument();
-        writeln!(
-            text,
-            "\nNext, each reviewer runs one of these (or `blindpair pack {session}` makes files \
-             to send):"
+    let unread = summary.pairs - summary.carried;
+    if let Some(earlier) = &plan.earlier {
+        let (carried, unread) = (count(summary.carried, "unchanged pair"), count(unread, "pair"));
+        line(
+            "Carried",
+            format!("{carried} from {}, which leaves {unread} to read", earlier.name()),
         )?;
-        for reviewer in &plan.reviewers {
-            writeln!(text, "  blindpair review {session} --as {}", shell_word(reviewer))?;
-        }
+    }
+    if unread > 0 {
+        let each = duration(summary.minutes_each);
+        line("Reviewers", format!("{}, about {each} each", list(&plan.reviewers)))?;
+    }
+    if let Some(folder) = folder {
+        text += &next_steps(&Location(folder.to_owned()), summary, plan)?;
     }
     Ok(text.trim_end().to_owned())
+}
+
+fn next_steps(location: &Location, summary: &Summary, plan: &Plan) -> Result<String> {
+    let session = location.argument();
+    if summary.carried == summary.pairs {
+        return Ok(format!("\nNothing has changed, so next:\n  blindpair unblind {session}"));
+    }
+    let unsettled = match summary.carried {
+        0 => Some(Unsettled { suspects: summary.suspects, can_be_vetted: true }),
+        // The suspects of a carried pair can no longer be vetted.
+        _ => vetting::unsettled(location),
+    };
+    let mut text = String::new();
+    if let Some(reminder) = vet::reminder(unsettled, location) {
+        writeln!(text, "\n{reminder}")?;
+    }
+    writeln!(
+        text,
+        "\nNext, each reviewer runs one of these (or `blindpair pack {session}` makes files to send):"
+    )?;
+    for reviewer in &plan.reviewers {
+        writeln!(text, "  blindpair review {session} --as {}", shell_word(reviewer))?;
+    }
+    Ok(text)
 }

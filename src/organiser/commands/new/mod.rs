@@ -10,12 +10,16 @@ use serde::Serialize;
 use super::source_args::SourceArgs;
 use crate::base::exit::Usage;
 use crate::base::input::read_text;
-use crate::organiser::session::{self, Plan, Preview, SessionName, Summary};
-use crate::organiser::{blinding, sources};
-use crate::reviewer::{MinFlaws, ReviewerName};
+use crate::organiser::results::Results;
+use crate::organiser::session::{
+    self, Earlier, Plan, Preview, Scope, Session, SessionName, Summary,
+};
+use crate::organiser::{assertions, blinding, sources};
+use crate::reviewer::{Location, MinFlaws, ReviewerName};
 use crate::terminal::console;
 
 const MOST_REVIEWERS: usize = 50;
+const DEFAULT_REVIEWERS: [&str; 2] = ["reviewer1", "reviewer2"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,14 +28,12 @@ pub struct Args {
     /// The session's name under ./sessions
     #[arg(long)]
     name: Option<SessionName>,
-    /// Who reviews; each pair goes to two of them
-    #[arg(
-        long,
-        value_name = "NAMES",
-        value_delimiter = ',',
-        default_value = "reviewer1,reviewer2"
-    )]
+    /// Who reviews; each pair goes to two of them [default: those of --since, else reviewer1,reviewer2]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     reviewers: Vec<ReviewerName>,
+    /// Keep the verdicts of this unblinded session on pairs that have not changed, and follow its findings
+    #[arg(long, value_name = "SESSION")]
+    since: Option<PathBuf>,
     /// The skill under test, to hide its name and files and to check what repeats it
     #[arg(long, value_name = "PATH")]
     skill: Option<PathBuf>,
@@ -50,6 +52,12 @@ pub struct Args {
     /// A file or folder that reviewers can read and quote with every task (repeatable)
     #[arg(long, value_name = "PATH")]
     attach: Vec<PathBuf>,
+    /// Review only this case (repeatable)
+    #[arg(long, value_name = "ID")]
+    case: Vec<String>,
+    /// Review at most this many pairs of each case
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_runs: Option<u32>,
     /// Review only this many cases, drawn at random
     #[arg(long, value_name = "CASES", value_parser = value_parser!(u32).range(1..))]
     sample: Option<u32>,
@@ -81,10 +89,16 @@ struct Made<'a> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let plan = plan(&args)?;
+    let mut plan = plan(&args)?;
     let attached = plan.attachments.iter().map(|file| file.path.clone()).collect();
     let request = sources::Request { context: args.context, attached, ..args.source.into() };
     let source = sources::read(&request)?;
+    if let Some(name) = &args.since {
+        plan.follow(read_earlier(name, &request)?)?;
+    }
+    if plan.reviewers.is_empty() {
+        plan.reviewers = DEFAULT_REVIEWERS.into_iter().map(str::parse).try_collect()?;
+    }
     let about = source.about.clone();
     let (folder, summary, preview) = if args.dry_run {
         console::note(
@@ -108,6 +122,14 @@ pub fn run(args: Args) -> Result<()> {
     console::print(describe::made(&made, &about, &plan)?)
 }
 
+/// A source's cases can be read only once, so its findings are followed in a reading of their own.
+fn read_earlier(name: &Path, newer: &sources::Request) -> Result<Earlier> {
+    let results = Results::load(Location::find(name)?)?;
+    let findings = assertions::follow_findings(&results, sources::read(newer)?)?;
+    let Results { location, store, key, index, .. } = results;
+    Earlier::new(Session { location, store, key, index }, findings)
+}
+
 fn plan(args: &Args) -> Result<Plan> {
     let is_repeated = args.reviewers.iter().tuple_combinations().any(|(one, other)| one.is(other));
     ensure!(!is_repeated, Usage("--reviewers names someone twice".to_owned()));
@@ -124,7 +146,12 @@ fn plan(args: &Args) -> Result<Plan> {
         },
         brief: args.brief.as_deref().map(read_text).transpose()?.unwrap_or_default(),
         attachments: session::read_attachments(&args.attach)?,
-        sample: args.sample.map(|cases| cases as usize),
+        scope: Scope {
+            cases: args.case.clone(),
+            sample: args.sample.map(|cases| cases as usize),
+            max_runs: args.max_runs.map(|runs| runs as usize),
+        },
+        earlier: None,
         seed: args.seed.unwrap_or_else(rand::random),
         min_flaws: args.min_flaws,
         asks_guess: !args.no_guess,

@@ -87,7 +87,7 @@ impl Feedback {
                 findings.extend(finding.flaws.iter().map(|&flaw| (flaw, number)));
             }
         }
-        let scoreboard = Scoreboard::new(results, &results.sample());
+        let scoreboard = Scoreboard::new(results, &results.sample())?;
         let reviewed = results.index.pairs().filter(|&pair| was_read(results, pair));
         let pairs = reviewed.into_group_map_by(|pair| pair.case);
         let mut cases = Vec::new();
@@ -125,9 +125,10 @@ fn was_read(results: &Results, pair: PairRef) -> bool {
 impl RunFeedback {
     /// `findings` gives the finding of every flaw that has not been dismissed, by their indices.
     fn new(results: &Results, pair: PairRef, findings: &HashMap<usize, usize>) -> Result<Self> {
-        let verdicts = || results.verdicts(pair.number).map(|(_, verdict)| verdict);
-        let flaws = verdicts()
-            .flat_map(|verdict| verdict.flaws.clone())
+        let verdicts = || results.last_blind_verdicts(pair.number);
+        let flaws = results
+            .verdicts_and_answers(pair.number)
+            .flat_map(|(_, verdict)| verdict.flaws.clone())
             .filter_map(|index| Some((&results.flaws[index], *findings.get(&index)?)))
             .collect_vec();
         let cited = flaws.iter().map(|&(flaw, finding)| {
@@ -194,7 +195,7 @@ struct MergedFlaw<'a> {
 }
 
 impl<'a> MergedFlaw<'a> {
-    /// The runs' cited of one kind, the serious ones first.
+    /// The runs' flaws of one kind, the serious ones first.
     fn among(runs: &'a [RunFeedback], kind: Kind) -> Vec<Self> {
         let cited = runs.iter().flat_map(|run| run.cited.iter().map(move |flaw| (run, flaw)));
         let cited = cited.filter(|(_, flaw)| flaw.kind == kind).collect_vec();

@@ -17,8 +17,12 @@ impl History {
     pub fn page(&self, extent: Extent) -> Page {
         let mut sections = vec![self.opening(extent), self.results(extent), self.scores(extent)];
         if let Some(last) = self.sessions.last() {
-            let own =
-                [last.treatment_faults(extent), last.comments(extent), last.carry_over(extent)];
+            let own = [
+                last.treatment_faults(extent),
+                last.earlier_findings(extent),
+                last.comments(extent),
+                last.carry_over(extent),
+            ];
             sections.extend(own.map(|section| of_session(section, last)));
             sections.push(last.next_steps(extent));
         }

@@ -7,8 +7,9 @@ use crate::organiser::report::Report;
 use crate::organiser::report::page::{Entry, Extent, Row, Section};
 use crate::organiser::results::SetAside;
 
-/// The warnings that a study is small, which the report has already given in its own words.
-const SAID_ALREADY: [&str; 2] = ["too_few_cases", "too_few_for_gate"];
+/// The warnings that the report gives in its own words, or that mattered only before the review.
+const NOT_REPEATED: [&str; 4] =
+    ["too_few_cases", "too_few_for_gate", "one_side_new", "long_review"];
 
 impl Report {
     pub(super) fn left_out(&self, extent: Extent) -> Section {
@@ -40,7 +41,7 @@ impl Report {
         section.list(10, aside.into_iter().map(set_aside));
         let mut warnings = Vec::new();
         for warning in &self.warnings {
-            if extent == Extent::All || !SAID_ALREADY.contains(&warning.code.as_str()) {
+            if extent == Extent::All || !NOT_REPEATED.contains(&warning.code.as_str()) {
                 let details = warning.details.iter().take(extent.rows(3));
                 warnings.push(Entry::new(&warning.message).with_lines(details));
             }

@@ -10,6 +10,7 @@ mod left_out;
 mod next_steps;
 mod reviewers;
 mod seen;
+mod since;
 mod source;
 
 pub(super) use faults::chose;
@@ -60,6 +61,7 @@ impl Report {
             self.opening(extent),
             self.skills(extent),
             self.treatment_faults(extent),
+            self.earlier_findings(extent),
             self.comments(extent),
             self.carry_over(extent),
         ]

@@ -25,6 +25,12 @@ impl Report {
         if !self.assertions.is_empty() {
             steps.push(step("Write the new assertions into the eval cases:", "assertions write"));
         }
+        if !self.treatment_faults.is_empty() {
+            steps.push(step(
+                "After running it again, review only what changed:",
+                "new RESULTS --since",
+            ));
+        }
         section.list(steps.len(), steps.into_iter());
         section
     }

@@ -66,19 +66,14 @@ impl Report {
             }
         }
         self.say_whether_the_blind_held(&mut section, extent);
+        if let Some(since) = &self.since {
+            since.say_whether_outputs_were_known(&mut section);
+        }
         section
     }
 
     fn say_whether_the_blind_held(&self, section: &mut Section, extent: Extent) {
-        let Guesses { right, wrong, unsure } = self.blind.guesses;
-        let all = right + wrong + unsure;
-        let guesses = if right == all {
-            format!("every guess at the arm was right, {right} of {all}")
-        } else {
-            format!(
-                "of the guesses at the arm, {right} were right, {wrong} wrong and {unsure} unsure"
-            )
-        };
+        let guesses = self.blind.guesses.words();
         let scale = match self.blind.overall.index {
             Some(figure) if extent.shows(figure) => {
                 format!("Index {}, where 0 is chance and 1 always right.", index(figure))
@@ -90,9 +85,9 @@ impl Report {
                 section.say("Blind: not measured, since no reviewer guessed the arms.");
             }
             BlindState::Held => section.say(format_args!("Blind: it held; {guesses}. {scale}")),
-            BlindState::NoEvidence if right == all => section.warn(format_args!(
-                "Blind: {guesses}, though on too few cases to rule out luck. {scale}"
-            )),
+            BlindState::NoEvidence if self.blind.guesses.are_all_right() => section.warn(
+                format_args!("Blind: {guesses}, though on too few cases to rule out luck. {scale}"),
+            ),
             BlindState::NoEvidence => {
                 section.say(format_args!("Blind: {guesses}, which chance could explain. {scale}"));
             }
@@ -108,6 +103,16 @@ impl Report {
                 ));
             }
         }
+    }
+}
+
+impl Guesses {
+    pub(super) fn words(self) -> String {
+        let Self { right, wrong, unsure } = self;
+        if self.are_all_right() {
+            return format!("every guess at the arm was right, {right} of {right}");
+        }
+        format!("of the guesses at the arm, {right} were right, {wrong} wrong and {unsure} unsure")
     }
 }
 

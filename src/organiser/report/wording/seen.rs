@@ -1,7 +1,9 @@
 //! What the reviewers saw, in plain counts.
 
-use crate::base::words::{count, list_first};
+use super::carry_over::{win_rate, winner};
+use crate::base::words::{count, list, list_first};
 use crate::organiser::report::Report;
+use crate::organiser::report::leaks::Leaks;
 use crate::organiser::report::page::{Extent, Section};
 use crate::organiser::report::preference::Tally;
 use crate::organiser::report::standings::{Scoreboard, Splits};
@@ -80,6 +82,10 @@ impl Report {
             let names = list_first(5, worse.map(|case| &case.case));
             section.say(format_args!("{} got worse: {names}.", count(cases.baseline, "case")));
         }
+        if let Some(since) = &self.since {
+            since.say_what_was_carried(&mut section, self.pairs);
+        }
+        self.say_what_leaks_change(&mut section, extent);
         if self.skips.no_flaws_found > 0 {
             let skips = count(self.skips.no_flaws_found, "review");
             section.say(format_args!(
@@ -99,8 +105,35 @@ impl Report {
         section
     }
 
+    fn say_what_leaks_change(&self, section: &mut Section, extent: Extent) {
+        let Some(rest) = &self.scoreboard.last_blind().without_leaks else {
+            return;
+        };
+        let Leaks { marked, with_suspects, pairs, .. } = self.scoreboard.leaks;
+        let mut causes = Vec::new();
+        if marked > 0 {
+            causes.push(format!("reviewers marked {marked} as a leak"));
+        }
+        if with_suspects > 0 {
+            causes.push(format!("{with_suspects} had an unsettled suspect"));
+        }
+        let mut result = match rest.cases.total() {
+            0 => "no verdict is left".to_owned(),
+            _ => format!("the preference is for {}", preferred(rest.cases)),
+        };
+        if let Some(figures) = win_rate(rest, extent) {
+            result += &format!(". Win rate {figures}; {}", winner(rest));
+        }
+        section.warn(format_args!(
+            "{} may have given the arm away: {}. Without {}, {result}.",
+            count(pairs, "pair"),
+            list(causes),
+            if pairs == 1 { "it" } else { "them" }
+        ));
+    }
+
     fn say_how_it_was_decided(&self, section: &mut Section) {
-        let Scoreboard { independent, settled, splits } = &self.scoreboard;
+        let Scoreboard { independent, settled, splits, .. } = &self.scoreboard;
         let independent = &independent.preference;
         let split_on = format!("Reviewers split on {}", count(splits.pairs, "pair"));
         if self.scoreboard.settled_blind().is_some() {

@@ -2,10 +2,13 @@
 
 mod name;
 mod preview;
+mod scope;
+mod since;
 mod staging;
 mod stores;
 mod stream;
 mod summary;
+mod workload;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +16,8 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 pub use name::{SessionName, folder_for};
 pub use preview::{Preview, preview};
+pub use scope::Scope;
+pub use since::Earlier;
 use staging::Staging;
 use stores::Stores;
 pub use summary::Summary;
@@ -32,12 +37,30 @@ pub struct Plan {
     pub blinding: Options,
     pub brief: String,
     pub attachments: Vec<Document>,
-    /// How many cases to draw.
-    pub sample: Option<usize>,
+    pub scope: Scope,
+    /// The session whose unchanged pairs keep their verdicts.
+    pub earlier: Option<Earlier>,
     pub seed: u64,
     pub min_flaws: MinFlaws,
     pub asks_guess: bool,
     pub notice: Option<String>,
+}
+
+impl Plan {
+    /// Makes this the round after `earlier`. What was hidden stays hidden, and if no reviewers
+    /// have been named, they are the same again.
+    pub fn follow(&mut self, earlier: Earlier) -> Result<()> {
+        if self.reviewers.is_empty() {
+            self.reviewers = earlier.reviewers();
+        }
+        for name in &mut self.reviewers {
+            *name = earlier.spelling(name)?;
+        }
+        let hidden = earlier.hidden().iter().chain(&self.blinding.hide);
+        self.blinding.hide = hidden.unique().cloned().collect();
+        self.earlier = Some(earlier);
+        Ok(())
+    }
 }
 
 /// Makes `folder` whole or not at all.
@@ -58,10 +81,10 @@ pub fn create(
     let cannot_write = || format!("cannot write in {}", parent.display());
 
     let staging = Staging::new(parent).with_context(cannot_write)?;
-    let mut stores = Stores::create(staging.path(), plan.seed).with_context(cannot_write)?;
+    let mut stores = Stores::create(staging.path(), plan).with_context(cannot_write)?;
     stores.attach(&blinder.scrub_shared(&plan.attachments))?;
-    let summary = stream::blind_each(source, &blinder, plan, progress, |case| {
-        stores.add(case).with_context(cannot_write)
+    let summary = stream::blind_each(source, &blinder, plan, progress, |case, origins| {
+        stores.add(case, origins).with_context(cannot_write)
     })?;
     let brief = blinder.shared_text(&plan.brief);
     stores.finish(plan, &study, brief, &summary.warnings).with_context(cannot_write)?;

@@ -39,7 +39,7 @@ pub struct Change {
 pub fn preview(source: Source, plan: &Plan, progress: &dyn Progress) -> Result<(Summary, Preview)> {
     let blinder = Blinder::new(&source.about, &plan.blinding)?;
     let mut preview = Preview::default();
-    let summary = stream::blind_each(source, &blinder, plan, progress, |case| {
+    let summary = stream::blind_each(source, &blinder, plan, progress, |case, _| {
         preview.add_case(case);
         Ok(())
     })?;

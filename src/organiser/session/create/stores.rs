@@ -1,7 +1,7 @@
 //! Splitting each blinded case between `review.db` and `key.db`.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -9,30 +9,43 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::Plan;
+use super::since::{Earlier, Origin};
 use crate::base::check::Checked;
 use crate::base::document::Document;
 use crate::organiser::blinding::assign;
 use crate::organiser::key::{self, Study};
 use crate::organiser::session::KEY_FILE;
 use crate::organiser::study::{Arm, BlindCase, ByArm, Scrubbed, Warning};
-use crate::reviewer::{self, Bundle, Copies, PairId, REVIEW_FILE, Reviewer, Role, Setup};
+use crate::reviewer::{
+    self, Assignment, Bundle, Copies, PairId, REVIEW_FILE, Reviewer, Role, Setup, Store,
+};
 
 pub struct Stores {
+    review_path: PathBuf,
     review: reviewer::Writer,
     key: key::Writer,
     random: ChaCha8Rng,
     ids: HashSet<PairId>,
     pairs: Vec<key::Pair>,
+    /// One for each of `pairs`.
+    origins: Vec<Origin>,
 }
 
 impl Stores {
-    pub fn create(folder: &Path, seed: u64) -> Result<Self> {
+    pub fn create(folder: &Path, plan: &Plan) -> Result<Self> {
+        let review_path = folder.join(REVIEW_FILE);
+        let random = match &plan.earlier {
+            Some(earlier) => ChaCha8Rng::from_seed(earlier.vary(plan.seed)),
+            None => ChaCha8Rng::seed_from_u64(plan.seed),
+        };
         Ok(Self {
-            review: reviewer::Writer::create(&folder.join(REVIEW_FILE))?,
+            review: reviewer::Writer::create(&review_path)?,
+            review_path,
             key: key::Writer::create(&folder.join(KEY_FILE))?,
-            random: ChaCha8Rng::seed_from_u64(seed),
+            random,
             ids: HashSet::new(),
             pairs: Vec::new(),
+            origins: Vec::new(),
         })
     }
 
@@ -41,7 +54,8 @@ impl Stores {
         self.key.add_changes(Bundle::ATTACHMENTS, files)
     }
 
-    pub fn add(&mut self, case: &BlindCase) -> Result<()> {
+    pub fn add(&mut self, case: &BlindCase, origins: Vec<Origin>) -> Result<()> {
+        self.origins.extend(origins);
         let mut task = None;
         if !case.pairs.is_empty() {
             let bundle = self.review.add(shown(&case.task))?;
@@ -96,12 +110,11 @@ impl Stores {
         brief: Checked<String>,
         warnings: &[Warning],
     ) -> Result<()> {
-        let shares = assign::assign(self.pairs.len(), plan.reviewers.len(), &mut self.random);
-        for (name, share) in plan.reviewers.iter().zip(shares) {
-            let reviewer = Reviewer { name: name.clone(), role: Role::Reviewer };
-            let assignments =
-                share.into_iter().map(|(pair, left)| self.pairs[pair].assignment(left));
-            self.review.assign(&reviewer, &assignments.collect_vec())?;
+        for (reviewer, assignments) in self.deal(plan) {
+            self.review.assign(&reviewer, &assignments)?;
+        }
+        if let Some(earlier) = &plan.earlier {
+            self.key.add_since(&self.since(earlier, plan))?;
         }
         let id = hex::encode(rand::random::<[u8; 16]>());
         let commitment = self.key.finish(&id, plan.seed, study, &self.pairs, warnings)?;
@@ -112,7 +125,52 @@ impl Stores {
             asks_guess: plan.asks_guess,
             brief,
             packet_for: None,
-        })
+        })?;
+        match &plan.earlier {
+            Some(earlier) => {
+                let store = Store::open(&self.review_path)?;
+                let pairs = self.pairs.iter().map(|pair| &pair.id).zip(&self.origins);
+                earlier.carry_into(&store, pairs, &plan.reviewers)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Each reviewer's share: the carried pairs that were theirs, and then a draw of the others.
+    fn deal(&mut self, plan: &Plan) -> Vec<(Reviewer, Vec<Assignment>)> {
+        let names = plan.reviewers.iter().cloned();
+        let members = names.map(|name| Reviewer { name, role: Role::Reviewer });
+        let mut team = members.map(|reviewer| (reviewer, Vec::new())).collect_vec();
+        let mut unread = Vec::new();
+        for (pair, origin) in self.pairs.iter().zip(&self.origins) {
+            let Origin::Carried(seats) = origin else {
+                unread.push(pair);
+                continue;
+            };
+            for seat in seats {
+                let assignment = pair.assignment(seat.left);
+                match team.iter_mut().find(|(reviewer, _)| *reviewer == seat.reviewer) {
+                    Some((_, share)) => share.push(assignment),
+                    None => team.push((seat.reviewer.clone(), vec![assignment])),
+                }
+            }
+        }
+        let drawn = assign::assign(unread.len(), plan.reviewers.len(), &mut self.random);
+        for ((_, share), drawn) in team.iter_mut().zip(drawn) {
+            share.extend(drawn.into_iter().map(|(pair, left)| unread[pair].assignment(left)));
+        }
+        team
+    }
+
+    fn since(&self, earlier: &Earlier, plan: &Plan) -> key::Since {
+        let pairs = self.pairs.iter().zip(&self.origins);
+        let familiar = pairs.filter(|(_, origin)| matches!(origin, Origin::Familiar));
+        key::Since {
+            session: earlier.name(),
+            findings: earlier.findings.clone(),
+            returning: earlier.returning(&plan.reviewers).iter().map(ToString::to_string).collect(),
+            familiar_pairs: familiar.map(|(pair, _)| pair.id.to_string()).collect(),
+        }
     }
 }
 

@@ -10,33 +10,41 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+use super::scope::Selector;
+use super::since::{Carrier, Origin};
+use super::workload::Workload;
 use super::{Plan, Summary};
 use crate::base::input::Limit;
 use crate::base::progress::Progress;
 use crate::organiser::blinding::{Blinder, Preflight};
 use crate::organiser::sources::Source;
-use crate::organiser::study::{Arm, BlindCase, LeftOut, Warning};
+use crate::organiser::study::{BlindCase, Warning};
 
 /// How many cases are in memory at each stage.
 const BATCH: usize = 128;
 
-/// Hands each blinded case to `keep`, in an order that depends on the seed alone.
+/// Hands each blinded case to `keep`, with the origin of each of its pairs. Their order depends on
+/// the seed alone.
 pub fn blind_each(
     source: Source,
     blinder: &Blinder,
     plan: &Plan,
     progress: &dyn Progress,
-    mut keep: impl FnMut(&BlindCase) -> Result<()>,
+    mut keep: impl FnMut(&BlindCase, Vec<Origin>) -> Result<()>,
 ) -> Result<Summary> {
     progress.begin(source.cases.len());
     let Source { about, mut cases, mut warnings } = source;
-    if plan.sample.is_some() {
+    if plan.scope.sample.is_some() {
         cases.shuffle(&mut ChaCha8Rng::seed_from_u64(!plan.seed));
-    } else {
+    }
+    if plan.scope.is_whole() {
         Limit::Pairs.check(cases.iter().map(|case| case.pairs).sum::<usize>())?;
     }
     let mut summary = Summary { arms: about.arms, ..Summary::default() };
+    let mut selector = Selector::new(&plan.scope);
     let mut preflight = Preflight::default();
+    let mut workload = Workload::new(plan.reviewers.len());
+    let mut carrier = Carrier::for_plan(plan, blinder)?;
     thread::scope(|scope| {
         let (sender, batches) = mpsc::sync_channel(1);
         scope.spawn(move || {
@@ -53,29 +61,28 @@ pub fn blind_each(
         });
         for blinded in batches.into_iter().flatten() {
             let ((mut case, signals), noticed) = blinded?;
-            if plan.sample.is_some_and(|wanted| summary.cases == wanted) {
-                leave_out_of_sample(&mut case);
-            }
+            selector.select(&mut case);
             warnings.extend(noticed);
             preflight.observe(&case, signals);
-            summary.add(&case);
+            let origins = match &mut carrier {
+                Some(carrier) => carrier.carry_over(&mut case)?,
+                None => vec![Origin::New; case.pairs.len()],
+            };
+            workload.add(&case, &origins);
+            summary.add(&case, &origins);
             Limit::Pairs.check(summary.pairs)?;
-            keep(&case)?;
+            keep(&case, origins)?;
             progress.step();
         }
         anyhow::Ok(())
     })?;
+    selector.ensure_every_name_matched()?;
     ensure!(summary.pairs > 0, "found no pair to review: {}", summary.why_empty());
-    summary.reading_minutes = preflight.reading_minutes();
+    summary.reading_minutes = workload.minutes();
+    summary.minutes_each = workload.minutes_each();
     summary.warnings = preflight.warnings();
     summary.warnings.extend(Warning::merge(warnings));
+    summary.warnings.extend(carrier.iter().flat_map(Carrier::warnings));
+    summary.warnings.extend(workload.warning());
     Ok(summary)
-}
-
-fn leave_out_of_sample(case: &mut BlindCase) {
-    for pair in case.pairs.drain(..) {
-        for arm in Arm::BOTH {
-            case.runs[pair[arm]].left_out = Some(LeftOut::NotSampled);
-        }
-    }
 }

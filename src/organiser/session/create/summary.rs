@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::since::Origin;
 use crate::base::words::{count, list};
 use crate::organiser::study::{BlindCase, ByArm, Scrubbed, Warning};
 
@@ -14,13 +15,18 @@ pub struct Summary {
     pub arms: ByArm<String>,
     pub pairs: usize,
     pub cases: usize,
+    /// How many of the pairs keep their verdicts from an earlier session.
+    pub carried: usize,
     pub left_out: Vec<LeftOutRun>,
     pub warnings: Vec<Warning>,
     pub withheld_files: usize,
     pub cuts: usize,
     pub suspects: usize,
-    /// For one reviewer to read every pair.
+    /// For one reviewer to read every pair that is not carried.
     pub reading_minutes: usize,
+    /// For each reviewer to read their share of those.
+    #[serde(skip)]
+    pub minutes_each: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -31,7 +37,8 @@ pub struct LeftOutRun {
 }
 
 impl Summary {
-    pub(super) fn add(&mut self, case: &BlindCase) {
+    pub(super) fn add(&mut self, case: &BlindCase, origins: &[Origin]) {
+        self.carried += origins.iter().filter(|origin| origin.is_carried()).count();
         self.pairs += case.pairs.len();
         self.cases += usize::from(!case.pairs.is_empty());
         let suspects =

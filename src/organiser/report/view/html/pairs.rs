@@ -18,6 +18,7 @@ const MOST_TEXT_BYTES: usize = 3_000_000;
 pub struct Pair {
     case: String,
     votes: String,
+    is_marked_as_leak: bool,
     task: Vec<File>,
     reviews: Vec<Review>,
     outputs: Vec<Output>,
@@ -81,11 +82,20 @@ impl Pair {
             });
         }
         let reviews = results.reviews(pair.number);
+        let occasion = if results.is_discussion_blind(pair.number) {
+            ", after the discussion"
+        } else {
+            ", after a discussion that was not blind"
+        };
+        let independent = reviews.iter().map(|review| Review::new(results, review, ""));
+        let answers = results.discussion(pair.number).iter();
+        let answers = answers.map(|answer| Review::new(results, answer, occasion));
         Ok(Self {
+            is_marked_as_leak: results.is_marked_as_leak(pair.number),
             case: shown(pair.case().id()),
             votes: shown(&reviews.iter().map(|review| choice(results, review)).join(", ")),
             task: files(results, pair, None, pictures)?,
-            reviews: reviews.iter().map(|review| Review::new(results, review)).collect(),
+            reviews: independent.chain(answers).collect(),
             outputs,
         })
     }
@@ -100,8 +110,9 @@ fn flaws_of<'a>(
     results: &'a Results,
     pair: PairRef,
 ) -> impl Iterator<Item = (usize, &'a Flaw)> + use<'a> {
-    let verdicts = results.reviews(pair.number).iter().filter_map(results::Review::verdict);
-    verdicts.flat_map(|verdict| verdict.flaws.clone()).map(|index| (index, &results.flaws[index]))
+    let verdicts = results.verdicts_and_answers(pair.number);
+    let indices = verdicts.flat_map(|(_, verdict)| verdict.flaws.clone());
+    indices.map(|index| (index, &results.flaws[index]))
 }
 
 /// Every file of an arm's output. With no arm, the task's prompt and those files that are cited.
@@ -132,8 +143,10 @@ fn choice<'a>(results: &'a Results, review: &results::Review) -> &'a str {
 }
 
 impl Review {
-    fn new(results: &Results, review: &results::Review) -> Self {
-        let mut said = format!("{}: {}", results.name(review.reviewer), choice(results, review));
+    /// `occasion` follows the reviewer's name.
+    fn new(results: &Results, review: &results::Review, occasion: &str) -> Self {
+        let name = results.name(review.reviewer);
+        let mut said = format!("{name}{occasion}: {}", choice(results, review));
         let verdict = match &review.outcome {
             Outcome::Verdict(verdict) => verdict,
             Outcome::Skip(skip) => {
