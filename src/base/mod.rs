@@ -1,6 +1,7 @@
 //! Plumbing that knows nothing of reviews or arms: SQLite, files, users' text and tables,
 //! outside commands.
 
+pub mod cell_format;
 pub mod check;
 pub mod convert;
 pub mod db;

@@ -8,9 +8,15 @@ use serde_json::Value;
 pub(super) struct Record {
     pub line: usize,
     pub cells: BTreeMap<usize, Value>,
+    /// How a sheet shows those of the numbers that have a format, such as `25%`.
+    pub shown: BTreeMap<usize, String>,
 }
 
 impl Record {
+    pub fn new(line: usize, cells: BTreeMap<usize, Value>) -> Self {
+        Self { line, cells, shown: BTreeMap::new() }
+    }
+
     /// A table copied from a chat comes between two of these.
     pub fn is_code_fence(&self) -> bool {
         let first = self.cells.get(&0).and_then(Value::as_str);

@@ -2,7 +2,6 @@
 //!
 //! Each reader goes into elements that it does not know, so that text in them is kept.
 
-mod cell_format;
 mod clean;
 pub mod docx;
 mod drawing;

@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use roxmltree::Node;
 
-use super::cell_format::CellFormats;
 use super::drawing::{Drawings, Unshown};
 use super::package::{Package, Relations};
 use super::xml::Element;
+use crate::base::cell_format::CellFormats;
 use crate::base::convert::outline::{Block, join_lines, labelled};
 use crate::base::convert::{Format, Reader};
 
@@ -33,7 +33,7 @@ fn read(package: &Package, main: &str, unshown: &mut Unshown) -> Result<Vec<Bloc
             .flat_map(|it| it.root_element().named("si"))
             .map(rich_text)
             .collect(),
-        formats: CellFormats::read(
+        formats: cell_formats(
             styles.as_ref().map(|it| it.root_element()),
             is_set("workbookPr", "date1904"),
         ),
@@ -131,7 +131,7 @@ impl Book<'_> {
             Some("inlineStr") => join_lines(&cell.child("is").map(rich_text).unwrap_or_default()),
             Some("b") => (if stored == "1" { "TRUE" } else { "FALSE" }).to_owned(),
             Some("str" | "e" | "d") => join_lines(stored),
-            _ => self.formats.show(stored, cell.number("s").unwrap_or(0)),
+            _ => self.number(stored, cell.number("s").unwrap_or(0)),
         };
         let Some(formula) = cell.child("f").map(|formula| self.formula(formula, position)) else {
             return value;
@@ -144,6 +144,21 @@ impl Book<'_> {
         format!("={formula} [stored: {value}]")
     }
 
+    /// Where the format rounds, the whole value follows, since formulas work on that.
+    fn number(&self, stored: &str, style: usize) -> String {
+        let Some(number) = stored.parse().ok().filter(|number: &f64| number.is_finite()) else {
+            return stored.to_owned();
+        };
+        let plain = plain(number);
+        let Some(shown) = self.formats.show(number, style) else {
+            return plain;
+        };
+        let digits = |text: &str| text.replace(|it: char| !it.is_ascii_digit(), "");
+        let is_whole =
+            !shown.is_empty() && digits(&shown).contains(digits(&plain).trim_matches('0'));
+        if is_whole || self.formats.is_date(style) { shown } else { format!("{shown} ({plain})") }
+    }
+
     fn formula(&mut self, formula: Node, position: Position) -> String {
         let text = join_lines(formula.own_text());
         let Some(id) = formula.get("si") else {
@@ -154,6 +169,22 @@ impl Book<'_> {
         calamine::expand_shared_formula(shared, *origin, position)
             .unwrap_or_else(|_| shared.clone())
     }
+}
+
+fn cell_formats(styles: Option<Node>, counts_from_1904: bool) -> CellFormats {
+    let list =
+        |name| styles.into_iter().flat_map(move |it| it.named(name)).flat_map(Node::elements);
+    let codes: HashMap<u32, &str> =
+        list("numFmts").filter_map(|it| it.number("numFmtId").zip(it.get("formatCode"))).collect();
+    let ids = list("cellXfs").map(|style| style.number("numFmtId").unwrap_or(0));
+    CellFormats::new(ids.map(|id| (id, codes.get(&id).copied())), counts_from_1904)
+}
+
+/// To the 15 digits that a spreadsheet keeps, so that 0.1 + 0.2 is 0.3.
+fn plain(number: f64) -> String {
+    let rounded: f64 = format!("{number:.14e}").parse().unwrap_or(number);
+    let is_extreme = rounded != 0.0 && !(1e-9..1e21).contains(&rounded.abs());
+    if is_extreme { format!("{rounded:E}") } else { rounded.to_string() }
 }
 
 /// What a sheet says beside its cells.

@@ -68,7 +68,7 @@ impl Table {
                 });
                 cells.insert(index, value);
             }
-            records.push(Record { line, cells });
+            records.push(Record::new(line, cells));
         }
         records.retain(|record| record.extent() > 0);
         Ok(Self { is_nested: true, ..Self::new(name, headers, records) })
@@ -82,9 +82,8 @@ impl Table {
             _ => std::borrow::Cow::from(text),
         };
         let records = |separator| {
-            let records = Records::new(&text, separator).map_ok(|(line, cells)| Record {
-                line,
-                cells: cells.into_iter().map(Value::from).enumerate().collect(),
+            let records = Records::new(&text, separator).map_ok(|(line, cells)| {
+                Record::new(line, cells.into_iter().map(Value::from).enumerate().collect())
             });
             records.filter_ok(|record| record.extent() > 0 && !record.is_code_fence())
         };

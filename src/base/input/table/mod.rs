@@ -127,8 +127,13 @@ impl<'a> Row<'a> {
         cell.unwrap_or(&Value::Null)
     }
 
-    /// The cell, with the JSON that a spreadsheet holds as text read back into a value.
+    /// The cell as content. The JSON that a spreadsheet holds as text is read back into a value,
+    /// and a number with a format is the text that the sheet shows.
     pub fn nested(self, column: impl Into<Option<Column>>) -> Cow<'a, Value> {
+        let column = column.into();
+        if let Some(shown) = column.and_then(|at| self.record.shown.get(&at.0)) {
+            return Cow::Owned(shown.as_str().into());
+        }
         match self.value(column) {
             value if self.table.is_nested => Cow::Borrowed(value),
             value => json::parse_embedded(value),
