@@ -103,8 +103,8 @@ impl Output {
     fn draw(&mut self, app: &mut App<impl Screen>) -> io::Result<()> {
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
         let covered = self.draw_frame(app)?;
-        if covered != self.covered && covered > 0 && self.covered > 0 {
-            // A list has opened or closed over a picture, which the terminal does not paint again.
+        if self.covered > 0 && covered > self.covered {
+            // A list has closed over a picture, which the terminal does not paint again.
             self.clear()?;
             self.draw_frame(app)?;
         }

@@ -26,6 +26,8 @@ const MIB: u64 = 1 << 20;
 /// The largest file that is converted. `docs/documents.md` states the same limits.
 pub const MAX_FILE_BYTES: u64 = 64 * MIB;
 const MAX_TEXT_BYTES: u64 = 8 * MIB;
+/// A page of this size cannot take much time or memory, however it is written.
+const MAX_SOURCE_BYTES_IN_PROCESS: usize = 256 << 10;
 
 static FORMATS: &[Format] = &[
     docx::FORMAT,
@@ -50,8 +52,8 @@ pub struct Format {
 enum Reader {
     /// It runs in a process of its own, so it may crash or hang.
     Bytes(fn(&[u8]) -> Result<Conversion>),
-    /// For a format that is text, which stays as a second view. It runs in this process, so it
-    /// must take linear time and not recurse.
+    /// For a format that is text, which stays as a second view. For a small file it runs in
+    /// this process, so it must take linear time and not recurse.
     Source(fn(&str) -> Result<Conversion>),
 }
 
@@ -125,12 +127,35 @@ impl Format {
     }
 }
 
-/// The text of a page or a notebook, as a second document. Without one, the source is all there is.
-pub fn extract_from_source(file: &Document) -> Option<Document> {
+/// The documents that stand beside a page's or a notebook's source: its text, or the reason why
+/// it has none, and the pictures that a notebook drew.
+pub fn extract_from_source(file: &Document) -> Vec<Document> {
     let mut formats = FORMATS.iter().filter(|format| matches!(format.reader, Reader::Source(_)));
-    let format = formats.find(|format| format.is_named_by(Path::new(&file.path)))?;
-    let extracted = Document::extracted_from(file, format.convert_here(file.text()?.as_bytes()));
-    extracted.is_readable().then_some(extracted)
+    let format = formats.find(|format| format.is_named_by(Path::new(&file.path)));
+    let (Some(format), Some(source)) = (format, file.text()) else {
+        return Vec::new();
+    };
+    let converted = if source.len() <= MAX_SOURCE_BYTES_IN_PROCESS {
+        format.convert_here(source.as_bytes())
+    } else {
+        format.convert(source.into())
+    };
+    let text = Document::extracted_from(file, converted);
+    if !text.is_readable() {
+        // A page that only its scripts fill has nothing to show but its source.
+        return if text.failure().is_some() { vec![text] } else { Vec::new() };
+    }
+    let is_notebook = format.media_type == notebook::FORMAT.media_type;
+    let pictures = if is_notebook { notebook::pictures(file) } else { Vec::new() };
+    [text].into_iter().chain(pictures).collect()
+}
+
+/// Files that came as text, and then what is extracted from them.
+pub fn with_extracted(files: Vec<Document>) -> Vec<Document> {
+    let extracted = files.iter().flat_map(extract_from_source);
+    let is_free = |new: &Document| files.iter().all(|file| file.path != new.path);
+    let extracted: Vec<_> = extracted.filter(is_free).collect();
+    [files, extracted].concat()
 }
 
 /// Whether the text of a document with this path comes from a converter, going by the path alone.

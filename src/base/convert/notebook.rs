@@ -1,12 +1,14 @@
 //! Jupyter notebooks: each cell, and what it printed.
 
 use anyhow::{Context, Result};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::outline::{Block, labelled, to_text};
-use super::{Conversion, Format, Reader, html};
-use crate::base::document::Gap;
+use super::outline::{Block, to_text};
+use super::{Conversion, Format, Reader, html, picture};
+use crate::base::document::{Document, Gap};
 
 pub const FORMAT: Format = Format {
     media_type: "application/x-ipynb+json",
@@ -14,10 +16,13 @@ pub const FORMAT: Format = Format {
     reader: Reader::Source(read),
 };
 
+/// The first so many pictures become files of their own. The rest are only counted.
+const MAX_PICTURES: usize = 50;
+
 fn read(source: &str) -> Result<Conversion> {
     let notebook: Value = serde_json::from_str(source)?;
     let mut blocks = Vec::new();
-    let mut pictures = 0;
+    let (mut listed, mut unshown) = (0, 0);
     for (number, cell) in (1..).zip(notebook["cells"].as_array().context("it has no cells")?) {
         let source = text_of(&cell["source"]);
         if cell["cell_type"] == "code" {
@@ -27,17 +32,43 @@ fn read(source: &str) -> Result<Conversion> {
             blocks.push(Block::labelled(&format!("Cell {number}, text"), ""));
             blocks.push(Block::Paragraph(source));
         }
-        pictures += cell["attachments"].as_object().map_or(0, |attached| attached.len());
+        unshown += cell["attachments"].as_object().map_or(0, |attached| attached.len());
         for output in cell["outputs"].as_array().into_iter().flatten() {
             let mut types = output["data"].as_object().into_iter().flat_map(|data| data.keys());
-            let is_picture = types.any(|media_type| media_type.starts_with("image/"));
-            pictures += usize::from(is_picture);
-            let label = labelled("Output", if is_picture { "a picture" } else { "" });
-            blocks.push(Block::Paragraph(label));
+            let picture = if listed < MAX_PICTURES && picture_in(output).is_some() {
+                listed += 1;
+                format!("picture {listed}")
+            } else if types.any(|media_type| media_type.starts_with("image/")) {
+                unshown += 1;
+                "a picture".to_owned()
+            } else {
+                String::new()
+            };
+            blocks.push(Block::labelled("Output", &picture));
             blocks.push(output_block(output));
         }
     }
-    Ok(Conversion::of_text(to_text(&blocks), [Gap::Layout, Gap::Pictures(pictures)]))
+    Ok(Conversion::of_text(to_text(&blocks), [Gap::Layout, Gap::Pictures(unshown)]))
+}
+
+/// The pictures that its cells drew, under the numbers that its text gives them.
+pub fn pictures(file: &Document) -> Vec<Document> {
+    let notebook: Value = serde_json::from_str(file.text().unwrap_or_default()).unwrap_or_default();
+    let cells = notebook["cells"].as_array().into_iter().flatten();
+    let outputs = cells.filter_map(|cell| cell["outputs"].as_array()).flatten();
+    let document = |(number, (format, encoded)): (usize, (Format, &Value))| {
+        let encoded: String = text_of(encoded).split_whitespace().collect();
+        let picture = format.convert(BASE64_STANDARD.decode(encoded).unwrap_or_default());
+        Document { path: format!("{} (picture {number})", file.path), content: picture.into() }
+    };
+    (1..=MAX_PICTURES).zip(outputs.filter_map(picture_in)).map(document).collect()
+}
+
+fn picture_in(output: &Value) -> Option<(Format, &Value)> {
+    [picture::PNG, picture::JPEG].into_iter().find_map(|format| {
+        let encoded = output["data"].get(format.media_type)?;
+        Some((format, encoded))
+    })
 }
 
 fn output_block(output: &Value) -> Block {

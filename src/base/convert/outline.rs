@@ -7,6 +7,8 @@ use itertools::Itertools;
 
 /// Stands for a line break where there is room for one line only.
 const BREAK: &str = " ¶ ";
+/// In bytes. A table with a longer one inside it is taken for a page's layout.
+const LONGEST_TABLE_IN_A_CELL: usize = 80;
 
 #[derive(Debug, Clone)]
 pub enum Block {
@@ -101,8 +103,11 @@ pub fn join_lines(text: &str) -> String {
 
 fn table(rows: &[Vec<Cell>]) -> String {
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let holds_table = rows.iter().flatten().flatten().any(|it| matches!(it, Block::Table(_)));
-    if width == 1 || holds_table {
+    let is_large_table = |block: &Block| {
+        matches!(block, Block::Table(_))
+            && to_line(std::slice::from_ref(block)).len() > LONGEST_TABLE_IN_A_CELL
+    };
+    if width == 1 || rows.iter().flatten().flatten().any(is_large_table) {
         // Such a table only places things on the page.
         return rows
             .iter()

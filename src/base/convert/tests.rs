@@ -219,8 +219,28 @@ fn a_pdf_keeps_columns_exponents_and_japanese() {
          BT /F2 10 Tf 50 500 Td <8acb6c42> Tj ET",
     );
     let lines =
-        ["Item                Price", "                    4.25", "", "About 10³ kg", "", "請求"];
+        ["Item                Price", "                    4.25", "", "About 10^3 kg", "", "請求"];
     assert_eq!(text("a.pdf", file), format!("[Page 1]\n\n{}\n", lines.join("\n")));
+}
+
+#[test]
+fn a_long_cell_pushes_no_figure_from_under_its_title() {
+    let file = pdf_file(
+        "BT /F1 10 Tf 50 700 Td (Item) Tj 90 0 Td (Hours) Tj ET \
+         BT /F1 10 Tf 50 688 Td (Survey of the hull) Tj 90 0 Td (7) Tj ET",
+    );
+    let shown = text("a.pdf", file);
+    let column = |word| shown.lines().find_map(|line| line.find(word)).unwrap();
+    assert!(column("7").abs_diff(column("Hours")) <= 1, "{shown}");
+}
+
+#[test]
+fn a_pdf_marks_what_is_struck_out() {
+    let file = pdf_file(
+        "BT /F1 10 Tf 50 700 Td (ninety) Tj ET 0.5 w 50 703 m 77 703 l S \
+         BT /F1 10 Tf 50 680 Td (sixty) Tj ET",
+    );
+    assert_eq!(text("a.pdf", file), "[Page 1]\n\n[struck out: ninety]\n\nsixty\n");
 }
 
 #[test]
@@ -255,18 +275,33 @@ fn a_page_keeps_its_lists_merged_cells_and_drawn_text() {
     let expected = "3. with_skill\n4. 10^3 < x\n\n| A | B | C |\n|---|---|---|\n| 1 | 2 |  |\n|  | 3 | 4 |\n\n\
         May\n\nPlots 23\n\na\n  b\n";
     assert_eq!(text("a.html", page), expected);
+    let nested = "<table><td>Total<td><table><td>5<td>kg</table></table>";
+    assert_eq!(text("a.html", nested), "| Total | 5; kg |\n|---|---|\n");
     assert_eq!(text("a.html", "<table><td>".repeat(20_000) + "deep"), "deep\n");
 }
 
 #[test]
-fn a_notebook_shows_errors_without_colours_and_counts_its_pictures() {
+fn a_notebook_shows_errors_without_colours_and_gives_its_pictures() {
+    use base64::Engine;
+    let chart = base64::prelude::BASE64_STANDARD.encode(sample("chart", "harvest.png")) + "\n";
     let notebook = serde_json::json!({"cells": [{"cell_type": "code", "source": "1/0", "outputs": [
         {"output_type": "error", "ename": "Oops", "evalue": "no", "traceback": ["\u{1b}[0;31mline 1\u{1b}[0m"]},
-        {"output_type": "display_data", "data": {"image/png": "AAAA", "text/plain": ["<Figure>"]}},
+        {"output_type": "display_data", "data": {"image/png": chart, "text/plain": ["<Figure>"]}},
+        {"output_type": "display_data", "data": {"image/svg+xml": "<svg/>"}},
     ]}]});
-    let notebook = notebook.to_string();
-    assert!(text("a.ipynb", &notebook).contains("Oops: no\nline 1\n```\n\n[Output: a picture]"));
-    assert!(converted("a.ipynb", notebook.as_bytes()).gaps.contains(&Gap::Pictures(1)));
+    let extracted = extract_from_source(&Document::new("a.ipynb", notebook.to_string()));
+    let [cells, chart] = &extracted[..] else { panic!("{extracted:?}") };
+    assert!(cells.readable().contains("Oops: no\nline 1\n```\n\n[Output: picture 1]"));
+    assert_eq!(cells.notice().unwrap(), "Extracted text. Not shown: styles and 1 picture.");
+    assert_eq!(chart.path, "a.ipynb (picture 1)");
+    assert!(!holds(chart.picture().unwrap().1, ARM));
+}
+
+#[test]
+fn a_notebook_that_would_not_open_says_so_beside_its_source() {
+    let files = with_extracted(vec![Document::new("a.ipynb", "{\"cells\": [")]);
+    let failures: Vec<_> = files.iter().map(Document::failure).collect();
+    assert_eq!(failures, [None, Some(Failure::Damaged)]);
 }
 
 proptest! {

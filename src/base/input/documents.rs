@@ -139,7 +139,7 @@ impl Tree {
     }
 
     /// The entries as the files of one output, converted where they are not plain text.
-    /// A page or a notebook gives two documents.
+    /// A page or a notebook gives several documents.
     pub fn read(&self, entries: &[Entry]) -> Result<Vec<Document>> {
         let mut documents = Vec::new();
         let mut size = 0;
@@ -148,7 +148,7 @@ impl Tree {
             let document = entry.document();
             let extracted = convert::extract_from_source(&document);
             let is_free = |it: &Document| entries.iter().all(|entry| entry.name != it.path);
-            for document in [document].into_iter().chain(extracted.filter(is_free)) {
+            for document in [document].into_iter().chain(extracted.into_iter().filter(is_free)) {
                 size += text_length(&document);
                 documents.push(document);
             }

@@ -186,10 +186,9 @@ impl<'a> Word<'a> {
             name if name.ends_with("Reference") => {
                 let key = (name.to_owned(), node.get("id").unwrap_or_default().to_owned());
                 if let Some(note) = self.notes.remove(&key) {
-                    runs.push(
-                        Marks { change: marks.change, ..Marks::default() },
-                        &format!(" {note}"),
-                    );
+                    // A footnote goes with the text that calls it, but a comment on that text stays.
+                    let change = if name == "commentReference" { None } else { marks.change };
+                    runs.push(Marks { change, ..Marks::default() }, &format!(" {note}"));
                 }
             }
             _ => {}

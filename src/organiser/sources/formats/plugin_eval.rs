@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
+use crate::base::convert::with_extracted;
 use crate::base::document::Document;
 use crate::base::input::{cell_text, read_text};
 use crate::organiser::sources::attempt::Attempt;
@@ -118,7 +119,7 @@ fn attempt(origin: String, case: &Value, run: &Value) -> Attempt {
             seconds: of_trace.seconds.or(run["durationSeconds"].as_f64()),
             usd: run["costUsd"].as_f64().map(|total| total - judging).filter(|usd| *usd > 0.0),
         },
-        ..Attempt::new(origin, Output::Files(files))
+        ..Attempt::new(origin, Output::Files(with_extracted(files)))
     };
     attempt.trace.cut_off = cut_off;
     attempt.trace.logs.extend(trace.map(|trace| Document::new("trace.jsonl", trace)));

@@ -8,6 +8,7 @@ use serde_json::Value;
 use strum::VariantNames;
 
 use super::rows::object;
+use crate::base::convert::with_extracted;
 use crate::base::document::Document;
 use crate::base::input::{Column, Row, Table, cell_text, fold, json};
 use crate::base::words::list;
@@ -183,7 +184,9 @@ impl<'a> Layout<'a> {
         let value = row.nested(column);
         let is_replies = self.table.header(column).ends_with("turns") && value[0].is_string();
         let mut attempt = match as_files(&value) {
-            Some(files) if holds_files => Attempt::new(row.origin(), Output::Files(files)),
+            Some(files) if holds_files => {
+                Attempt::new(row.origin(), Output::Files(with_extracted(files)))
+            }
             _ if is_replies => of_replies(row, items(&value)),
             _ => Attempt::of_output(row.origin(), &value),
         };
