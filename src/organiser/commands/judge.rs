@@ -86,7 +86,13 @@ fn import(session: &Session, name: &str, path: &Path) -> Result<()> {
 }
 
 fn print_judged(name: &str, judged: Judged) -> Result<()> {
-    let Judged { pairs, calls, unreadable, changed_command } = judged;
+    let Judged { pairs, calls, unreadable, pictures, changed_command } = judged;
+    if pictures > 0 {
+        let pairs = count(pictures, "pair");
+        console::note(format_args!(
+            "Passed over {pairs} in which a side is only a picture: a judge gets only text."
+        ));
+    }
     if changed_command {
         console::note(format_args!(
             "warning: {name}'s earlier answers came from another command, and they stand."

@@ -10,6 +10,7 @@ use super::call::Reply;
 use super::fence::{fence, fence_files};
 use super::reply::Verdict;
 use super::runner::Runner;
+use crate::base::document::Document;
 use crate::base::input::fold;
 use crate::base::progress::Progress;
 use crate::organiser::key::{Judge, JudgeAnswer, PairRef};
@@ -38,6 +39,8 @@ pub struct Judged {
     /// The questions that this run asked.
     pub calls: usize,
     pub unreadable: usize,
+    /// The pairs that it was not asked about, because a side is only a picture.
+    pub pictures: usize,
     /// Some of its answers came from another command.
     pub changed_command: bool,
 }
@@ -71,7 +74,9 @@ pub fn judge_pairs(
     }
     let answered: HashSet<_> =
         standing.iter().map(|answer| (&answer.pair, answer.shown_first)).collect();
-    let all_calls = session.index.pairs().cartesian_product(Arm::BOTH);
+    let legible = legible_pairs(session)?;
+    let pictures = session.index.pairs().len() - legible.len();
+    let all_calls = legible.into_iter().cartesian_product(Arm::BOTH);
     let calls = all_calls
         .filter(|(pair, first)| !answered.contains(&(&pair.id, Some(*first))))
         .collect_vec();
@@ -82,9 +87,26 @@ pub fn judge_pairs(
     Ok(Judged {
         pairs: answers.iter().unique_by(|answer| &answer.pair).count(),
         calls: call_count,
+        pictures,
         unreadable: answers.iter().filter(|answer| answer.answer == Answer::Unreadable).count(),
         changed_command: earlier.is_some_and(|earlier| earlier.command != judge.command),
     })
+}
+
+/// A judge gets only text, so its verdict on a side that is only a picture would be a guess.
+fn legible_pairs(session: &Session) -> Result<Vec<PairRef<'_>>> {
+    let is_only_picture = |bundle| {
+        let files = session.store.files(bundle)?;
+        let has_picture = files.iter().any(|file| file.picture().is_some());
+        anyhow::Ok(has_picture && !files.iter().any(Document::is_readable))
+    };
+    let mut legible = Vec::new();
+    for pair in session.index.pairs() {
+        if !is_only_picture(pair.bundles.treatment)? && !is_only_picture(pair.bundles.baseline)? {
+            legible.push(pair);
+        }
+    }
+    Ok(legible)
 }
 
 /// The stored answers, less the misses that were the same words for different prompts.
