@@ -4,11 +4,12 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::draft::Draft;
 use super::find::{Finder, Kind};
-use super::settle::names::split_extension;
 use crate::base::check::Names;
-use crate::base::document::{Content, View};
+use crate::base::document::{Content, TEXT_SUFFIX, View};
 
 /// A task's file keeps its copy unless that holds a hidden term or a home folder.
 pub fn of_shared(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
@@ -30,11 +31,13 @@ pub fn of_output(file: Draft, finder: &Finder) -> Draft {
         return file;
     };
     // Word files are full of styles called "Default" and fonts called "Times New Roman".
-    let count = |text, hits| {
-        finder.tells(text, hits).iter().filter(|tell| tell.kind != Kind::CommonLabel).count()
+    let count_by_term = |text, hits| {
+        let tells = finder.tells(text, hits).into_iter();
+        tells.filter(|tell| tell.kind != Kind::CommonLabel).counts_by(|tell| tell.name)
     };
-    let tells_more =
-        count(&converted.strings, &file.hits().in_copy) > count(file.text(), &file.hits().in_text);
+    let in_text = count_by_term(file.text(), &file.hits().in_text);
+    let in_copy = count_by_term(&converted.strings, &file.hits().in_copy);
+    let tells_more = in_copy.iter().any(|(term, count)| count > in_text.get(term).unwrap_or(&0));
     if tells_more || has_use(&file, finder, &[Kind::Home]) || !file.file.cuts.0.is_empty() {
         return without_copy(file, &finder.terms.names);
     }
@@ -42,29 +45,35 @@ pub fn of_output(file: Draft, finder: &Finder) -> Draft {
 }
 
 /// That a file cannot be opened would tell its arm, so neither can its like on the other side.
+/// Files of one kind are alike, and so are all those whose kind only one side has.
 pub fn even_out(sides: [&mut Vec<Draft>; 2], names: &Names) {
-    let extension = |file: &Draft| {
-        let path = file.file.shown.source_path().unwrap_or(file.path());
-        split_extension(path).1.to_lowercase()
-    };
-    let is_document =
-        |file: &&Draft| file.file.shown.converted().is_some_and(|it| it.view != View::Picture);
-    let kinds = sides
+    let [one, other] = sides
         .each_ref()
-        .map(|files| files.iter().filter(is_document).map(extension).collect::<HashSet<_>>());
-    let documents = sides.iter().flat_map(|files| files.iter().filter(is_document));
-    let lost: HashSet<_> = documents.filter(|file| !has_copy(file)).map(extension).collect();
+        .map(|files| files.iter().filter_map(document_kind).collect::<HashSet<_>>());
+    let group_of = |file: &Draft| {
+        let kind = document_kind(file)?;
+        Some(if one.contains(&kind) && other.contains(&kind) { kind } else { String::new() })
+    };
+    let files = sides.iter().flat_map(|files| files.iter());
+    let lost: HashSet<_> = files.filter(|file| !has_copy(file)).filter_map(group_of).collect();
     if lost.is_empty() {
         return;
     }
-    for (files, own_kinds) in sides.into_iter().zip(kinds) {
-        let has_no_like = !lost.is_subset(&own_kinds);
+    for files in sides {
         let evened = files.drain(..).map(|file| {
-            let is_lost = is_document(&&file) && (has_no_like || lost.contains(&extension(&file)));
+            let is_lost = group_of(&file).is_some_and(|group| lost.contains(&group));
             if is_lost { without_copy(file, names) } else { file }
         });
         *files = evened.collect();
     }
+}
+
+/// The media type of a file that has a copy, or would have had one. A picture's copy is all that
+/// there is to see, and the text of a page or a notebook never has one.
+fn document_kind(file: &Draft) -> Option<String> {
+    let converted = file.file.shown.converted()?;
+    let is_document = converted.view != View::Picture && !file.path().ends_with(TEXT_SUFFIX);
+    is_document.then(|| converted.media_type.clone())
 }
 
 fn has_copy(file: &Draft) -> bool {
