@@ -4,6 +4,7 @@
 mod assertions;
 mod blind;
 mod discussion;
+mod documents;
 #[cfg(unix)]
 mod faults;
 mod feedback;
