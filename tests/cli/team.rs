@@ -116,6 +116,20 @@ fn late_work_is_named_and_can_be_read() {
 }
 
 #[test]
+fn unconfirmed_work_is_named_and_can_be_read() {
+    let project = crate::migration::format_1();
+    for line in [
+        "status mid-review",
+        "collect mid-review sessions/second.blindpair",
+        "unblind mid-review --force",
+    ] {
+        let said = project.ok(line);
+        assert!(said.contains("first has unconfirmed work on 1 pair"), "{line}: {said}");
+    }
+    assert!(project.ok("report mid-review").contains("A drafted flaw"));
+}
+
+#[test]
 fn no_out_overwrites_a_session_s_file_or_a_packet() {
     let project = Project::with_session(1);
     project.ok("pack s --for ana --out packet");
