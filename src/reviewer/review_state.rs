@@ -202,6 +202,9 @@ impl ReviewState {
     fn commit(&self, draft: &Draft, confirmed: &Confirmed) -> Result<Saved> {
         let edits = draft.edits(confirmed);
         let mut stored = self.store.draft(&self.reviewer, &self.pair.id)?;
+        if stored == Default::default() {
+            self.store.check_unchanged(&self.reviewer, &self.pair)?;
+        }
         stored.edits.update(&self.window, &self.saved.shown, &edits);
         let confirmed = self.store.confirmed(&self.reviewer, &self.pair.id)?;
         stored.draft = draft.with_edits(&stored.edits.pending(&confirmed), &confirmed);

@@ -172,6 +172,17 @@ fn two_rounds_of_one_name_are_made_at_once_while_the_earlier_is_written() {
 }
 
 #[test]
+fn a_review_that_was_open_during_vetting_stores_no_place_in_the_old_text() {
+    let project = vet::with_suspects(1);
+    let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
+    terminal.wait_for("Welcome");
+    let outcome = project.json("vet s --cut-all --json");
+    terminal.press("\rfA flaw in stale text\r");
+    // The screen may have saved its place first, and then the pair was left alone.
+    terminal.wait_for(if outcome["cut"] == 1 { "has just changed" } else { "1 cited" });
+}
+
+#[test]
 fn a_read_only_folder_can_be_read_and_says_why_it_cannot_be_written() {
     const NOBODY: u32 = 65534;
     let project = Project::with_session(1);

@@ -3,7 +3,7 @@
 use std::fs;
 
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::checkout;
 use crate::support::Project;
@@ -89,9 +89,9 @@ impl Study {
 
 fn of_one_answer(answer: &str, flags: &str) -> Study {
     let project = Project::new();
-    let rows = [("with_skill", answer), ("without_skill", "Nothing.")].map(|(arm, output)| {
-        serde_json::json!({"case": "c", "arm": arm, "prompt": "Plan it.", "output": output})
-    });
+    let rows = [("with_skill", answer), ("without_skill", "Nothing.")].map(
+        |(arm, output)| json!({"case": "c", "arm": arm, "prompt": "Plan it.", "output": output}),
+    );
     project.write_lines("runs.jsonl", &rows);
     Study::of(project, &format!("runs.jsonl {flags}"))
 }
@@ -222,6 +222,26 @@ fn warnings_are_neither_false_nor_missed() {
     let project = Project::new();
     project.copy(checkout("tests/data/blind/claude-session"), ".runs");
     assert!(!Study::of(project, ".runs/new .runs/baseline").warns("baseline_read_skill"));
+}
+
+#[test]
+fn a_call_for_the_skill_counts_by_its_result() {
+    let warned = |is_error: bool| {
+        let events = [
+            json!({"type": "assistant", "sessionId": "s", "message": {"role": "assistant", "content":
+                [{"type": "tool_use", "id": "t", "name": "Skill", "input": {"skill": "tax"}}]}}),
+            json!({"type": "user", "sessionId": "s", "message": {"role": "user", "content":
+                [{"type": "tool_result", "tool_use_id": "t", "is_error": is_error, "content": "…"}]}}),
+        ];
+        let project = Project::new();
+        for arm in ["with_skill", "without_skill"] {
+            project.write(&format!("ws/eval-1/{arm}/outputs/answer.md"), format!("{}%", arm.len()));
+            project.write_lines(&format!("ws/eval-1/{arm}/transcript.jsonl"), &events);
+        }
+        let study = Study::of(project, "ws");
+        ["baseline_read_skill", "treatment_missed_skill"].map(|code| study.warns(code))
+    };
+    assert_eq!([warned(false), warned(true)], [[true, false], [false, true]]);
 }
 
 #[test]

@@ -92,10 +92,13 @@ fn each_workspace_gives_its_pairs_with_their_tasks() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn no_pair_names_an_arm_or_the_skill() {
+fn no_output_names_an_arm_or_the_skill_once_its_suspects_are_cut() {
     let tell = Regex::new(r"(?i)with(out)?[_ -]skill|\b(the|this|no|a|my) skill\b|skill\.md|skills?/|스킬 없이|references/|reference file|iteration-\d|/Users/|<tool_use>|lease impact advisor|sdlt-calculator").unwrap();
     for path in every_workspace() {
-        let shown = workspace(&path).0.ok("pairs s --as ana");
+        let project = workspace(&path).0;
+        project.ok("vet s --cut-all");
+        let shown = project.lines("pairs s --as ana");
+        let shown = shown.iter().flat_map(|pair| [&pair["left"], &pair["right"]]).join("\n");
         assert_eq!(
             tell.find_iter(&shown).map(|found| found.as_str()).collect_vec(),
             [""; 0],

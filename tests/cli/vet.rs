@@ -3,8 +3,9 @@
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::scrubbing::Study;
 use crate::support::{Project, for_the_treatment, study};
+#[cfg(unix)]
+use crate::{screen::SIZE, scrubbing::Study, support::terminal::Terminal};
 
 /// No safe rule cuts this sentence.
 pub const SUSPECT: &str = "The skill wants a zebra in it.";
@@ -75,6 +76,21 @@ fn a_pair_that_anyone_has_begun_is_left_alone() {
 }
 
 #[test]
+fn other_commands_give_the_number_and_name_vet_only_while_it_can_act() {
+    let project = with_suspects(2);
+    for said in [project.ok("new runs.jsonl --name t"), project.ok("status s")] {
+        assert!(said.contains("2 unsettled suspects") && said.contains("blindpair vet"), "{said}");
+    }
+    let packed = project.run("pack s --for ana --out packet").err;
+    for said in [packed, project.ok("status s")] {
+        assert!(said.contains("2 unsettled suspects") && !said.contains("blindpair vet"), "{said}");
+    }
+    assert_eq!(project.json("status s --json")["suspects"], 2);
+    assert_eq!(project.json("status packet --json")["suspects"], Value::Null);
+    assert!(!Project::with_session(1).ok("status s").contains("suspect"));
+}
+
+#[test]
 fn without_a_terminal_the_screen_is_refused_only_if_there_is_something_to_show() {
     with_suspects(1).refuses("vet s", "--cut-all");
     assert!(Project::with_session(1).ok("vet s").contains("No suspect"));
@@ -118,8 +134,6 @@ fn a_model_reads_each_output_once_and_what_it_passes_over_stays_a_suspect() {
 #[cfg(unix)]
 #[test]
 fn the_screen_keeps_cuts_and_leaves_a_pair_out() {
-    use crate::screen::SIZE;
-    use crate::support::terminal::Terminal;
     let vet = |project: &Project, key: &str| {
         let mut terminal = Terminal::open(project, "vet s", SIZE);
         terminal.wait_for("0 of 1 settled").press(key).wait_for("Every suspect is settled");

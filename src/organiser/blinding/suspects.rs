@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::draft::Draft;
 use super::find::{Finder, Kind, Tell};
 use super::page::Page;
+use super::settle::markup;
 use crate::organiser::study::{Suspect, Unit};
 
 /// promptfoo puts this before a model's reasoning, and nothing after it to show where that ends.
@@ -27,9 +28,12 @@ pub fn of(file: &Draft, finder: &Finder) -> Vec<Suspect> {
     }
     let mut in_text = ranges(finder.tells(file.text(), &file.hits().in_text));
     if file.text().strip_prefix(REASONING_PREFIX).is_some_and(|rest| rest.starts_with(' ')) {
-        in_text.insert(0, 0..REASONING_PREFIX.len());
+        in_text.push(0..REASONING_PREFIX.len());
     }
-    suspects.extend(round(&file.page(), in_text));
+    let page = file.page();
+    in_text.extend(markup::find(&page, finder.subject).doubtful);
+    in_text.sort_by_key(|term| term.start);
+    suspects.extend(round(&page, in_text));
     suspects
 }
 

@@ -178,6 +178,8 @@ fn any_other_mention_stays_whole_as_a_suspect() {
             "Pague. ⟦Según la habilidad, es el 5%.⟧",
             "⟦No subskill has run yet.⟧",
             "```sh\n⟦bash {{SKILL_DIR}}/calc.sh 5⟧\n```",
+            "Give the model this:\n\n⟦<thinking>⟧\nList the risks.\n</thinking>",
+            "```py\n⟦new_skill = learn()⟧\n```",
             "⟦Thinking: the user wants a rate.⟧ It is 5%.",
         ],
     );
@@ -221,6 +223,7 @@ fn the_task_excuses_one_term_in_one_form_and_never_a_label_or_a_denial() {
             "⟦The lease-advisor skill wants one page.⟧",
         ],
     );
+    study.assert_marks("列出我的技能。", &["技能：园艺。", "⟦技能的要求是一页。⟧"]);
     study.assert_marks(
         "Which skill should I train? Explain the skill tree.",
         &[

@@ -2,7 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::vet;
 use crate::base::disk;
+use crate::organiser::vetting;
 use crate::reviewer::commands::NamedSession;
 use crate::reviewer::{Pass, Release, Reviewer, ReviewerName};
 use crate::terminal::console;
@@ -46,6 +48,9 @@ pub fn run(args: Args) -> Result<()> {
         if release > Release::First {
             console::note(format_args!("  {} needs {release} or later to open it.", reviewer.name));
         }
+    }
+    if let Some(reminder) = vet::reminder(vetting::unsettled(&location), &location) {
+        console::note(reminder);
     }
     console::note(format_args!(
         "Each reviewer runs `blindpair review FILE` and sends the file back.\nThen: blindpair \

@@ -1,10 +1,13 @@
 use anyhow::Result;
 use itertools::Itertools;
+use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::outlook::outlook;
+use super::vet;
 use crate::base::words::{count, shell_word};
 use crate::organiser::session::{Share, Status};
+use crate::organiser::vetting;
 use crate::reviewer::commands::AnySession;
 use crate::reviewer::{Location, Phase, Progress, Role};
 use crate::terminal::console;
@@ -18,12 +21,22 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct WithSuspects<'a> {
+    #[serde(flatten)]
+    status: &'a Status,
+    suspects: Option<usize>,
+}
+
 pub fn run(args: Args) -> Result<()> {
     let location = args.session.find()?;
     let status = Status::read(&location.store()?)?;
+    let unsettled = vetting::unsettled(&location);
     if args.json {
-        return console::json(&status);
+        let suspects = unsettled.map(|unsettled| unsettled.suspects);
+        return console::json(&WithSuspects { status: &status, suspects });
     }
+    let reminder = vet::reminder(unsettled, &location).map(|words| words + "\n");
     let stage = if status.unblinded { "unblinded" } else { "blind" };
     let pass = match status.phase {
         Phase::Discussion => ", in the discussion",
@@ -31,11 +44,12 @@ pub fn run(args: Args) -> Result<()> {
         Phase::Verdicts | Phase::Unblinded => "",
     };
     console::print(format_args!(
-        "{}: {}, {stage}{pass}\n{}\n{}Next: {}",
+        "{}: {}, {stage}{pass}\n{}\n{}{}Next: {}",
         location.name(),
         count(status.pairs, "pair"),
         shares(&status.reviewers),
         outlook(&status, &location),
+        reminder.unwrap_or_default(),
         next_step(&status, &location)
     ))
 }

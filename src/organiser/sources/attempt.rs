@@ -86,6 +86,7 @@ impl Attempt {
         self.turns = transcript.turns;
         self.cost = self.cost.or(transcript.cost);
         self.trace.cut_off |= transcript.cut_off;
+        self.trace.tool_calls = transcript.tool_calls;
     }
 
     /// With the error, if there is one, in place of whatever the run gave.

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use crate::base::document::Document;
 use crate::base::input::json;
 use crate::organiser::study::{ByArm, CaseFacts, RunFacts, Warning};
@@ -112,8 +114,18 @@ impl Output {
 pub struct Trace {
     /// Transcripts and tool calls kept outside the output.
     pub logs: Vec<Document>,
+    /// Where a log is an agent's own record, the calls that it holds.
+    pub tool_calls: Vec<ToolCall>,
     /// The files that the harness put in the run's context.
     pub handed: Vec<String>,
     /// The source says, or its token count shows, that the run was stopped before it had finished.
     pub cut_off: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolCall {
+    pub name: String,
+    pub input: Value,
+    /// `None` where the record has no result for the call.
+    pub succeeded: Option<bool>,
 }

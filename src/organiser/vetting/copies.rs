@@ -6,12 +6,10 @@ use crate::organiser::key::{PairRef, Suspects};
 use crate::organiser::study::Scrubbed;
 use crate::reviewer::{Copies, Store};
 
-/// The texts that an output's copies hold too: its documents', and the sources of its pages.
+/// The texts that an output's copies hold too.
 pub fn texts_behind(files: &[Scrubbed]) -> Vec<String> {
-    let sources: Vec<_> = files.iter().filter_map(|file| file.shown.source_path()).collect();
-    let files = files.iter().map(|file| &file.shown);
-    let behind = files.filter(|file| file.is_extracted() || sources.contains(&&*file.path));
-    behind.filter_map(|file| file.text().map(str::to_owned)).collect()
+    let documents = files.iter().filter(|file| file.shown.is_extracted());
+    documents.filter_map(|file| file.shown.text().map(str::to_owned)).collect()
 }
 
 /// `is_changed` says whether any of those texts has just been changed, on either side.

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rusqlite::{ErrorCode, params};
 
 use super::{Bundle, Store};
 use crate::base::check::Checked;
 use crate::base::db::Database;
 use crate::base::document::Document;
-use crate::reviewer::{PairId, ReviewerName};
+use crate::reviewer::{Pair, PairId, ReviewerName};
 
 /// What becomes of the cleaned copies of a pair's documents. It is the same for both sides, since
 /// a file that only one side could not open would tell its arm.
@@ -47,6 +47,19 @@ impl Store {
                 OR EXISTS (SELECT 1 FROM draft WHERE reviewer IN (SELECT name FROM reviewer) AND pair = ?1)
                 OR EXISTS (SELECT 1 FROM revision WHERE reviewer IN (SELECT name FROM reviewer) AND pair = ?1)";
         self.db.value(sql, [pair])
+    }
+
+    /// Refuses work on a pair whose text has changed since it was read. Once it has a draft, it cannot.
+    pub fn check_unchanged(&self, reviewer: &ReviewerName, shown: &Pair) -> Result<()> {
+        fn texts(pair: &Pair) -> impl Iterator<Item = (&str, Option<&str>)> {
+            let files = pair.task.iter().chain(&pair.sides.left).chain(&pair.sides.right);
+            files.map(|file| (file.path.as_str(), file.text()))
+        }
+        let sql = "SELECT EXISTS (SELECT 1 FROM pair WHERE id = ?)";
+        let is_unchanged = self.db.value(sql, [&shown.id])?
+            && texts(&self.pair(reviewer, &shown.id)?).eq(texts(shown));
+        ensure!(is_unchanged, "`vet` has just changed this pair; quit, and open the review again");
+        Ok(())
     }
 
     /// A session that is in an older format or cannot be written is never rewritten either.

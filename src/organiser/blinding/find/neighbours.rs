@@ -8,96 +8,52 @@ use crate::organiser::blinding::pattern::{has_case, words};
 const REACH: usize = 60;
 const CLAUSE_ENDS: [char; 10] = ['.', ',', ';', '!', '?', '\n', '。', '、', '，', '|'];
 
-const DENIALS: [&str; 20] = [
+#[rustfmt::skip]
+const DENIALS: &[&str] = &[
     "no", "not", "without", "ohne", "kein", "keine", "keinen", "sans", "aucun", "aucune", "sin",
-    "ninguna", "sem", "nenhuma", "senza", "nessuna", "zonder", "без", "bez", "tanpa",
+    "ninguna", "sem", "nenhuma", "senza", "nessuna", "zonder", "geen", "без", "bez", "tanpa",
 ];
 const DENIALS_BEFORE: [&str; 7] = ["没有", "沒有", "未", "不使用", "无", "無", "بدون"];
 const DENIALS_AFTER: [&str; 6] = ["なし", "無し", "を使わ", "は使", "없", "미사용"];
 
 /// Words by which a text points to something that its writer was given to follow.
-const POINTERS: [&str; 18] = [
-    "according",
-    "attached",
-    "consulted",
-    "followed",
-    "following",
-    "installed",
-    "invoked",
-    "laut",
-    "loaded",
-    "per",
-    "provided",
-    "read",
-    "según",
-    "segundo",
-    "selon",
-    "gemäß",
-    "secondo",
-    "согласно",
+#[rustfmt::skip]
+const POINTERS: &[&str] = &[
+    "according", "applied", "attached", "consulted", "followed", "following", "installed",
+    "invoked", "loaded", "per", "provided", "read", "used", "using",
+    "laut", "gemäß", "geladenen", "selon", "suivant", "consignes", "según", "siguiendo", "instrucciones",
+    "segundo", "seguindo", "conforme", "instruções", "secondo", "istruzioni", "согласно", "следуя",
 ];
 const POINTERS_BEFORE: [&str; 7] = ["本", "该", "該", "此", "根据", "按照", "この"];
-const POINTERS_AFTER: [&str; 10] = [
-    "file",
-    "folder",
-    "guidance",
-    "guidelines",
-    "instructions",
-    "instructs",
-    "requires",
-    "rules",
-    "says",
-    "template",
+#[rustfmt::skip]
+const POINTERS_AFTER: &[&str] = &[
+    "checklist", "file", "folder", "guidance", "guidelines", "instructions", "instructs",
+    "requires", "rules", "says", "template",
+];
+
+/// The same, in languages whose words take no space or change their endings.
+#[rustfmt::skip]
+const POINTERS_JOINED_AFTER: &[&str] = &[
+    "要求", "指引", "指南", "规定", "文件", "文档", "说明", "模板",
+    "指示", "手順", "規定", "ファイル", "に従", "テンプレート",
+    "지침", "지시", "규칙", "파일", "에 따라",
 ];
 
 /// Words beside which a name is the name of a run.
-const RUN_WORDS: [&str; 26] = [
-    "agent",
-    "answer",
-    "arm",
-    "attempt",
-    "condition",
-    "config",
-    "configuration",
-    "eval",
-    "mode",
-    "output",
-    "prompt",
-    "response",
-    "run",
-    "variant",
-    "version",
-    "antwort",
-    "durchlauf",
-    "lauf",
-    "variante",
-    "exécution",
-    "réponse",
-    "ejecución",
-    "respuesta",
-    "versión",
-    "execução",
-    "resposta",
+#[rustfmt::skip]
+const RUN_WORDS: &[&str] = &[
+    "agent", "answer", "arm", "attempt", "condition", "config", "configuration", "eval", "mode",
+    "output", "prompt", "response", "run", "variant", "version",
+    "antwort", "durchlauf", "lauf", "variante", "exécution", "réponse", "ejecución", "respuesta",
+    "versión", "execução", "resposta",
 ];
 const RUN_WORDS_AFTER: [&str; 10] =
     ["実行", "回答", "出力", "版", "运行", "输出", "실행", "응답", "버전", "답변"];
 
 /// Words after which a model gives its own name or its maker's.
-const SELF_NAMING: [&str; 14] = [
-    "am",
-    "as",
-    "bin",
-    "by",
-    "m",
-    "par",
-    "por",
-    "sono",
-    "sou",
-    "soy",
-    "suis",
-    "von",
-    "я",
-    "компанией",
+#[rustfmt::skip]
+const SELF_NAMING: &[&str] = &[
+    "am", "as", "bin", "by", "m", "par", "por", "sono", "sou", "soy", "suis", "von", "я", "компанией",
 ];
 const SELF_NAMING_BEFORE: [&str; 6] = ["我是", "由", "私は", "저는", "나는", "name is"];
 
@@ -126,7 +82,7 @@ impl<'a> Neighbours<'a> {
     }
 
     pub fn is_denied(&self) -> bool {
-        self.follows(3, &DENIALS)
+        self.follows(3, DENIALS)
             || DENIALS_BEFORE
                 .iter()
                 .any(|denial| last_characters(self.clause_before(), 5).contains(denial))
@@ -134,9 +90,10 @@ impl<'a> Neighbours<'a> {
     }
 
     pub fn is_pointed_to(&self) -> bool {
-        self.follows(3, &POINTERS)
+        self.follows(3, POINTERS)
             || POINTERS_BEFORE.iter().any(|pointer| self.before.ends_with(pointer))
-            || self.precedes(&POINTERS_AFTER)
+            || self.precedes(POINTERS_AFTER)
+            || self.is_joined_to(POINTERS_JOINED_AFTER)
     }
 
     /// As in "the baseline run", "Mode: baseline", "as the baseline" and "(baseline)".
@@ -159,16 +116,15 @@ impl<'a> Neighbours<'a> {
     }
 
     fn is_beside_run_word(&self) -> bool {
-        let after = self.after.trim_start_matches([' ', 'の']);
-        self.follows(1, &RUN_WORDS)
-            || self.precedes(&RUN_WORDS)
-            || RUN_WORDS_AFTER.iter().any(|word| after.starts_with(word))
+        self.follows(1, RUN_WORDS)
+            || self.precedes(RUN_WORDS)
+            || self.is_joined_to(&RUN_WORDS_AFTER)
     }
 
     pub fn is_self_naming(&self) -> bool {
         let before = self.before.trim_end_matches([' ', '*', '—', '-']);
         let is_example = self.follows(2, &["such"]);
-        !is_example && self.follows(1, &SELF_NAMING)
+        !is_example && self.follows(1, SELF_NAMING)
             || SELF_NAMING_BEFORE.iter().any(|it| before.ends_with(it))
     }
 
@@ -191,6 +147,12 @@ impl<'a> Neighbours<'a> {
         let clause = self.after.split(CLAUSE_ENDS).next().unwrap_or_default();
         let next = words(clause).find(|word| *word != "s");
         next.is_some_and(|word| list.contains(&word.to_lowercase().as_str()))
+    }
+
+    /// Whether a word of a list comes next, with at most a possessive particle between.
+    fn is_joined_to(&self, list: &[&str]) -> bool {
+        let after = self.after.trim_start_matches([' ', '的', 'の', '의']);
+        list.iter().any(|word| after.starts_with(word))
     }
 
     fn clause_before(&self) -> &str {

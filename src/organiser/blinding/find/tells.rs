@@ -121,7 +121,7 @@ impl<'a> Finder<'a> {
         let is_long = !is_spaced && written.chars().count() >= LONG_NAME;
         match term.kind {
             Kind::Hidden => is_hidden_term(written, hit, &neighbours),
-            Kind::SkillLabel if is_spaced => is_word && self.is_label_when_spaced(&term.text),
+            Kind::SkillLabel if is_spaced => is_word && self.is_label_when_spaced(hit.name),
             Kind::SkillLabel => hit.starts_word || written.contains('_'),
             Kind::SkillWord if term.text == "skill" => !is_everyday_word(hit, &neighbours),
             // The other languages' stems end many longer words, as "abilità" does "probabilità".
@@ -149,9 +149,9 @@ impl<'a> Finder<'a> {
     }
 
     /// "Without skill" is always a label. "A new skill" is none, unless an arm is called so.
-    fn is_label_when_spaced(&self, label: &str) -> bool {
-        let is_arm = Arm::BOTH.iter().any(|&arm| self.terms.known.arms[arm] == label);
-        is_arm || !matches!(label, "new_skill" | "old_skill")
+    fn is_label_when_spaced(&self, name: usize) -> bool {
+        self.terms.is_an_arms_name(name)
+            || !matches!(&*self.terms[name].text, "new_skill" | "old_skill")
     }
 
     fn counts(&self, text: &str, hit: &Hit) -> bool {

@@ -134,7 +134,7 @@ impl Known {
             makers::distinct_names().for_each(|name| add(Kind::AnyModel, name, None));
         }
         let terms = terms.into_iter().sorted_by_key(|term| term.kind);
-        terms.unique_by(|term| term.text.to_lowercase().replace([' ', '_'], "-")).collect()
+        terms.unique_by(|term| spelling(&term.text)).collect()
     }
 
     fn add_skill_terms(&self, add: &mut impl FnMut(Kind, &str, Option<Arm>)) {
@@ -164,6 +164,11 @@ impl Known {
             }
         }
     }
+}
+
+/// The same for terms that the search cannot tell apart.
+fn spelling(term: &str) -> String {
+    term.trim().to_lowercase().replace([' ', '_'], "-")
 }
 
 /// skill-creator names a workspace after its skill.
@@ -204,6 +209,12 @@ impl Terms {
     pub fn new(known: Known) -> Result<Self> {
         let terms = known.terms();
         Ok(Self { names: Names::new(terms.iter().map(|term| &term.text))?, terms, known })
+    }
+
+    /// Whether a label is the name of one of this study's arms. Code may have a `new_skill` of its own.
+    pub fn is_an_arms_name(&self, name: usize) -> bool {
+        let own = spelling(&self[name].text);
+        Arm::BOTH.iter().any(|&arm| spelling(&self.known.arms[arm]) == own)
     }
 
     /// Whether a skill's description uses its name, which is then the name of its subject.

@@ -8,6 +8,7 @@ use crate::organiser::blinding::delivery::SortedRun;
 use crate::organiser::blinding::outputs::Notes;
 use crate::organiser::blinding::pattern::pattern;
 use crate::organiser::blinding::skill::Skill;
+use crate::organiser::sources::transcript::ToolCall;
 use crate::organiser::study::{Arm, BlindCase, BlindRun, ByArm, CutKind, Scrubbed};
 
 /// An output that shares so many words in a row with the skill has copied it.
@@ -100,6 +101,18 @@ impl<'a> Evidence<'a> {
         Some(format!("was handed {file}"))
     }
 
+    /// Whether any call for a skill succeeded, where an agent's record has such calls with their
+    /// results. That outranks the words of the record, in which a failed call looks the same.
+    fn got_a_skill(&self) -> Option<bool> {
+        let is_for_a_skill = |call: &&ToolCall| {
+            call.name.to_ascii_lowercase().ends_with("skill")
+                || call.input.to_string().contains("SKILL.md")
+        };
+        let calls = self.sorted.trace.tool_calls.iter().filter(is_for_a_skill);
+        let results: Vec<_> = calls.map(|call| call.succeeded).collect::<Option<_>>()?;
+        (!results.is_empty()).then(|| results.contains(&true))
+    }
+
     fn read_skill(&self, baseline: &str) -> Option<String> {
         pattern!(
             USE = r#"\b(?:read|reading|opened|loaded|viewed|consulted|followed|cat)\b.{0,200}\bskill\.md
@@ -111,7 +124,7 @@ impl<'a> Evidence<'a> {
         let is_bare =
             ["without", "no", "baseline", "control"].iter().any(|bare| baseline.contains(bare));
         let task = &self.case.facts.prompt;
-        if !is_bare || task.contains("SKILL.md") {
+        if !is_bare || task.contains("SKILL.md") || self.got_a_skill() == Some(false) {
             return None;
         }
         let line = self.lines_with("skill").find(|line| affirms(&USE, line));
@@ -138,8 +151,11 @@ impl<'a> Evidence<'a> {
                 |(?:permission denied|no such file)[^\n]{0,200}skill\.md|skill\.md\W{1,4}(?:permission denied|no such file)
                 |unknown skill|\bno skill (?:was |is )?(?:loaded|available|found)"
         );
-        let line = self.lines_with("skill").find(|line| MISS.is_match(line));
-        line.map(excerpt)
+        match self.got_a_skill() {
+            Some(true) => None,
+            Some(false) => Some("every call for the skill failed".to_owned()),
+            None => self.lines_with("skill").find(|line| MISS.is_match(line)).map(excerpt),
+        }
     }
 
     fn saw_assertions(&self) -> Option<String> {

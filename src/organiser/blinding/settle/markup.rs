@@ -30,6 +30,8 @@ pub struct Markup {
     pub edits: Vec<Edit>,
     /// The text ends in reasoning that was never closed.
     pub is_cut_off: bool,
+    /// The markers that open a block which may be reasoning, and is not safe to cut.
+    pub doubtful: Vec<Range<usize>>,
 }
 
 struct Marker<'a> {
@@ -71,7 +73,16 @@ pub fn find(page: &Page, subject: &Subject) -> Markup {
             page.text.get(range.end..line.end).is_none_or(|rest| rest.trim_start().is_empty());
         let starts_text = starts_line && page.text[..range.start].trim_start().is_empty();
         let follows_block = blocks.last().is_some_and(|(last, _)| last.end == range.start);
+        // Further down, such a block may be part of a prompt that the run was asked to write.
+        let may_be_the_work = marker.is_used_in_prompts() && !starts_text && blocks.is_empty();
         let block = match (role, kind, end) {
+            (Role::Opening, ..) if may_be_the_work => {
+                if starts_line {
+                    markup.doubtful.push(range.clone());
+                }
+                has_reasoned = true;
+                continue;
+            }
             // In the middle of a sentence, a marker is being spoken of.
             (Role::Opening, _, Some(end))
                 if starts_line || follows_block || *kind == CutKind::ToolMarkup && ends_line =>
@@ -166,6 +177,11 @@ impl<'a> Marker<'a> {
             (None, None) => (Role::Alone, CutKind::ToolMarkup, text.trim_end()),
         };
         Self { range, role, kind, name }
+    }
+
+    /// Whether people who write prompts use this tag too, to ask for reasoning or to show some.
+    fn is_used_in_prompts(&self) -> bool {
+        matches!(self.name, "<thinking>" | "<thought>" | "<reasoning>" | "<scratchpad>")
     }
 
     /// Whether the task asks for this marker, or about it.

@@ -48,7 +48,7 @@ pub fn labels(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
         is_identifier && page.is_code(at) && page.comment(at).is_none()
     };
     let mut labels = terms_in(&files, finder, Kind::SkillLabel);
-    labels.retain(|&name| !finder.subject.has_term(name));
+    labels.retain(|&name| finder.terms.is_an_arms_name(name) && !finder.subject.has_term(name));
     let words = with_unused_words(labels, &files, &neutral::FOR_LABELS);
     throughout(files, &words, finder, CutKind::ArmLabel, is_in_code)
 }
@@ -125,10 +125,13 @@ fn without_labels(file: &Draft, is_alone: bool, finder: &Finder) -> String {
     let path = file.path();
     let is_droppable = |hit: &&Hit| {
         let term = &finder.terms[hit.name];
-        let is_coined = term.kind == Kind::SkillLabel && !finder.subject.has_term(hit.name)
-            || term.kind == Kind::Label
-                && term.can_name(finder.arm)
-                && !finder.is_subject(hit.name);
+        let is_coined = match term.kind {
+            Kind::SkillLabel => {
+                finder.terms.is_an_arms_name(hit.name) && !finder.subject.has_term(hit.name)
+            }
+            Kind::Label => term.can_name(finder.arm) && !finder.is_subject(hit.name),
+            _ => false,
+        };
         is_coined && hit.starts_word && hit.ends_word
     };
     let mut labels =
@@ -151,7 +154,11 @@ fn plain_label_in(file: &Draft, is_alone: bool, finder: &Finder) -> Option<Range
     let last = stem.rsplit(NAME_GAPS).next()?;
     let end = path.len() - name.len() + stem.len();
     let range = end - last.len()..end;
-    let is_term = |hit: &Hit| hit.range == range && finder.terms[hit.name].can_name(Some(arm));
+    let is_term = |hit: &Hit| {
+        hit.range == range
+            && finder.terms[hit.name].can_name(Some(arm))
+            && !finder.subject.has_term(hit.name)
+    };
     let is_label = last.eq_ignore_ascii_case(&finder.terms.known.arms[arm])
         || file.hits().in_path.iter().any(is_term);
     // Other files may import `baseline.py` by a word that has other uses too.

@@ -14,6 +14,7 @@ use serde_json::Value;
 
 use super::conversation::{Dialogue, Turn};
 use super::model::Output;
+pub use super::model::ToolCall;
 use crate::base::input::json;
 use crate::organiser::study::Cost;
 
@@ -45,14 +46,6 @@ pub struct Transcript {
     pub http_status: Option<u16>,
     /// The skills that the agent was offered, where it says so.
     pub skills_listed: Option<Vec<String>>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct ToolCall {
-    pub name: String,
-    pub input: Value,
-    /// `None` where the record has no result for the call.
-    pub succeeded: Option<bool>,
 }
 
 impl Transcript {
