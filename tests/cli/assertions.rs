@@ -146,3 +146,79 @@ fn a_script_that_cannot_start_neither_passes_nor_fails() {
     assert!(added.contains("in no count: 8 runs"), "{added}");
     assert_eq!(project.run("assertions check s runs.jsonl --run-scripts").code, Some(3));
 }
+
+/// A workspace of two skills with a case each, whose folders are `git-1` and `sql-1`.
+fn two_skills(add_cases: impl Fn(&Project, &str)) -> Project {
+    let project = Project::new();
+    for skill in ["git", "sql"] {
+        for (arm, word) in [("with_skill", "sound"), ("without_skill", "shaky")] {
+            let answer = format!("ws/iteration-1/{skill}-1/{arm}/outputs/answer.md");
+            project.write(&answer, format!("A {word} answer.\n"));
+        }
+        add_cases(&project, skill);
+    }
+    project.ok("new ws/iteration-1 --name s --reviewers ana,ben");
+    project.review_and_unblind(for_the_treatment);
+    project.ok("assertions add s --text 'Is not shaky' --not-contains shaky");
+    project
+}
+
+#[test]
+fn each_skills_cases_file_is_written_with_no_flags() {
+    let file = |skill: &str| format!("skills/{skill}/evals/evals.json");
+    let project = two_skills(|project, skill| {
+        let cases = json!([{"id": 1, "prompt": format!("On {skill}")}]);
+        project.write(&file(skill), json!({"skill_name": skill, "evals": cases}).to_string());
+    });
+    project.ok("assertions write s --yes");
+    for skill in ["git", "sql"] {
+        let written: Value = serde_json::from_slice(&project.read(&file(skill))).unwrap();
+        assert_eq!(written["evals"][0]["expectations"], json!(["Is not shaky"]));
+        assert_eq!(written["evals"][0]["patterns"][0]["value"], "shaky");
+    }
+}
+
+#[test]
+fn with_no_cases_file_each_cases_own_file_is_written() {
+    let file = |skill: &str| format!("ws/iteration-1/{skill}-1/eval_metadata.json");
+    let project = two_skills(|project, skill| {
+        project.write(
+            &file(skill),
+            json!({"prompt": format!("On {skill}"), "assertions": null}).to_string(),
+        );
+    });
+    project.ok("assertions write s --yes");
+    for skill in ["git", "sql"] {
+        let written: Value = serde_json::from_slice(&project.read(&file(skill))).unwrap();
+        assert_eq!(written["assertions"], json!(["Is not shaky"]));
+    }
+    assert!(!project.path("sessions/s/assertions.jsonl").exists());
+}
+
+#[test]
+fn with_nothing_to_edit_the_preview_says_that_no_eval_reads_the_list() {
+    let project = unblinded();
+    project.ok("assertions add s --text 'Is not shaky'");
+    assert!(project.ok("assertions write s").contains("no eval reads this list"));
+}
+
+#[test]
+fn a_pattern_that_matched_only_extracted_text_is_pointed_out() {
+    let project = Project::new();
+    project.write("ws/eval-1/eval_metadata.json", r#"{"prompt": "Make a page"}"#);
+    for (arm, word) in [("with_skill", "sound"), ("without_skill", "shaky")] {
+        let page =
+            format!("<!doctype html><html><body><p>Fish &amp; chips are {word}.</p></body></html>");
+        project.write(&format!("ws/eval-1/{arm}/outputs/menu.html"), page);
+    }
+    project.ok("new ws --name s --reviewers ana,ben");
+    project.review_and_unblind(for_the_treatment);
+    project.ok("assertions add s --text 'Is sound' --contains sound");
+    assert!(!project.ok("assertions write s").contains("extracted"));
+    project.ok("assertions add s --text 'Names the dish' --contains 'Fish & chips'");
+    assert!(
+        project
+            .ok("assertions write s")
+            .contains("Assertion 2 matches only text that was extracted")
+    );
+}

@@ -10,7 +10,7 @@ use super::case_map::{self, Mapping};
 use super::comparison::{Compared, Comparison, Counts};
 use super::graders::Graders;
 use super::newer_runs;
-use crate::base::words::{clip, count, list, shell_word};
+use crate::base::words::{clip, count, list_first, shell_word};
 use crate::organiser::grading::{AssertionId, Cases, Rule, Score};
 use crate::organiser::results::Results;
 use crate::organiser::sources::Source;
@@ -207,7 +207,5 @@ impl Rechecks {
 }
 
 fn some_of(ids: &[String]) -> String {
-    let named = ids.iter().take(MOST_NAMED).cloned();
-    let others = ids.len().saturating_sub(MOST_NAMED);
-    list(named.chain((others > 0).then(|| format!("{others} more"))))
+    list_first(MOST_NAMED, ids)
 }

@@ -67,6 +67,15 @@ impl Rule {
         }
     }
 
+    /// Whether its file filter, if it has one, lets this path through.
+    pub fn includes(&self, path: &str) -> bool {
+        match self {
+            Self::Grader(files) => files.includes(path),
+            Self::Pattern(pattern) => pattern.file_filter().includes(path),
+            Self::Script(_) => true,
+        }
+    }
+
     /// The glob of the files that it reads, if it does not read all.
     pub fn files(&self) -> Option<&str> {
         match self {

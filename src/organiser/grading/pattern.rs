@@ -116,6 +116,10 @@ impl Pattern {
         self.files.glob()
     }
 
+    pub(super) fn file_filter(&self) -> &FileFilter {
+        &self.files
+    }
+
     /// Whether the pattern looks into this file. Of a page or a notebook it reads the source, as
     /// an eval's harness would, and not the text extracted from it.
     pub fn reads(&self, file: &Document) -> bool {

@@ -68,3 +68,8 @@ CREATE TABLE since (
     returning_reviewers TEXT NOT NULL,
     familiar_pairs TEXT NOT NULL
 ) STRICT;
+-- Where assertions are written back: JSON lists of paths.
+
+ALTER TABLE study ADD cases_files TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE study ADD workspaces TEXT NOT NULL DEFAULT '[]';
+UPDATE study SET workspaces = sources;

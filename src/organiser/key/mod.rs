@@ -46,7 +46,11 @@ pub struct Study {
     pub aliases: Vec<String>,
     pub hidden: Vec<String>,
     pub sources: Vec<String>,
+    /// The first of the cases files. A key of format 1 knows no other.
     pub cases_file: Option<PathBuf>,
+    pub cases_files: Vec<PathBuf>,
+    /// The folders of runs, in which each case may have a file of its own.
+    pub workspaces: Vec<PathBuf>,
     /// Said wherever the results are shown, such as that the data is an example.
     pub notice: Option<String>,
 }
@@ -116,7 +120,7 @@ impl Key {
     fn index(&self, setup: &Setup) -> Result<Index> {
         const ALTERED: &str = "it has been altered; put back the key that `new` wrote";
         let sql = "SELECT session, salt, treatment, baseline, skills, aliases, sources,
-                          cases_file, notice, hidden FROM study";
+                          cases_file, notice, hidden, cases_files, workspaces FROM study";
         let mut studies = self.db.rows(sql, [], |row| {
             let study = Study {
                 arms: ByArm { treatment: row.get(2)?, baseline: row.get(3)? },
@@ -126,6 +130,8 @@ impl Key {
                 cases_file: row.get::<_, Option<String>>(7)?.map(PathBuf::from),
                 notice: row.get(8)?,
                 hidden: db::json(row, 9)?,
+                cases_files: db::json(row, 10)?,
+                workspaces: db::json(row, 11)?,
             };
             Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?, study))
         })?;

@@ -1,7 +1,7 @@
 //! Filling a new key.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rusqlite::params;
@@ -119,6 +119,8 @@ impl Writer {
                 ("hidden", &Json(&study.hidden)),
                 ("sources", &Json(&study.sources)),
                 ("cases_file", &study.cases_file.as_ref().map(|path| path.to_string_lossy())),
+                ("cases_files", &Json(as_text(&study.cases_files))),
+                ("workspaces", &Json(as_text(&study.workspaces))),
                 ("notice", &study.notice),
                 ("lists_suspects", &true),
             ],
@@ -127,4 +129,9 @@ impl Writer {
         self.db.finish()?;
         Ok(commitment(&salt, &study.arms, pairs))
     }
+}
+
+/// JSON cannot hold a path that is not Unicode.
+fn as_text(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.display().to_string()).collect()
 }

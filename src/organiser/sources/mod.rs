@@ -31,6 +31,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use assemble::{Assembler, CaseParts};
 use cases::{CasesFile, Catalogue, ContextFields, Probe};
+pub use formats::plugin_eval::grader_wording;
 pub use formats::promptfoo::{assertion_wording, prompt_of_vars};
 use itertools::Itertools;
 use listing::Listing;
@@ -160,6 +161,7 @@ fn describe(
         roots: request.paths.iter().map(std::path::absolute).try_collect()?,
         cases_file: cases_files.first().cloned(),
         cases_files,
+        workspaces: listing.folders.clone(),
         arms,
     })
 }

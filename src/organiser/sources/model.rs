@@ -29,8 +29,9 @@ pub struct About {
     /// Where new assertions are written by default.
     pub cases_file: Option<PathBuf>,
     /// Every file that lists cases of this study. Those that hold assertions come first.
-    #[allow(dead_code)]
     pub cases_files: Vec<PathBuf>,
+    /// The folders of runs, in which each case may have a file of its own.
+    pub workspaces: Vec<PathBuf>,
 }
 
 /// A case whose files are read only when it is wanted, so that a large study
@@ -81,7 +82,7 @@ pub enum Output {
 impl Output {
     pub(super) const NOTHING: Self = Self::Files(Vec::new());
     const ANSWER: &str = "answer.md";
-    const STRUCTURED_ANSWER: &str = "answer.json";
+    pub const STRUCTURED_ANSWER: &str = "answer.json";
 
     pub(super) fn of_text(text: &str) -> Self {
         let is_json = json::parse_embedded(&text.into()).as_str().is_none();
@@ -89,10 +90,15 @@ impl Output {
         Self::Files(vec![Document::new(name, text)])
     }
 
+    /// Whether this is the path under which a reply is kept, as against a file that a run wrote.
+    pub fn is_answer(path: &str) -> bool {
+        [Self::ANSWER, Self::STRUCTURED_ANSWER].contains(&path)
+    }
+
     /// Its text, if the output is a plain answer and nothing else.
     pub(super) fn answer(&self) -> Option<&str> {
         match self.files() {
-            [only] if [Self::ANSWER, Self::STRUCTURED_ANSWER].contains(&&*only.path) => only.text(),
+            [only] if Self::is_answer(&only.path) => only.text(),
             _ => None,
         }
     }

@@ -132,6 +132,18 @@ fn keys_are_answered_while_a_slow_pattern_is_tested() {
 }
 
 #[test]
+fn an_assertion_that_could_not_be_committed_is_not_shown_as_saved() {
+    let (_folder, results) = results();
+    let mut screen = Findings::new(&results, None).unwrap();
+    let reader = rusqlite::Connection::open(results.location.0.join("key.db")).unwrap();
+    reader.execute_batch("BEGIN").unwrap();
+    reader.query_row("SELECT count(*) FROM study", [], |_| Ok(())).unwrap();
+    script(&mut screen, SIZES[1]).press("a\n").shows("Not done").shows("0 assertions");
+    drop(reader);
+    script(&mut screen, SIZES[1]).press("\n").shows("Saved as assertion 1");
+}
+
+#[test]
 fn the_docs_have_the_key_table() {
     check_key_table("docs/assertions.md", &Findings::help());
 }

@@ -61,14 +61,12 @@ impl Edit {
         let old = self.bytes.as_deref().unwrap_or_default();
         let (encoding, mark) = Encoding::for_bom(old).unwrap_or((encoding_rs::UTF_8, 0));
         let mut bytes = old[..mark].to_vec();
-        match encoding {
-            _ if encoding == UTF_16LE => {
-                bytes.extend(self.after.encode_utf16().flat_map(u16::to_le_bytes))
-            }
-            _ if encoding == UTF_16BE => {
-                bytes.extend(self.after.encode_utf16().flat_map(u16::to_be_bytes))
-            }
-            _ => bytes.extend(self.after.bytes()),
+        if encoding == UTF_16LE {
+            bytes.extend(self.after.encode_utf16().flat_map(u16::to_le_bytes));
+        } else if encoding == UTF_16BE {
+            bytes.extend(self.after.encode_utf16().flat_map(u16::to_be_bytes));
+        } else {
+            bytes.extend(self.after.bytes());
         }
         disk::replace(&self.path, &bytes)
     }

@@ -14,8 +14,8 @@ use crate::terminal::console;
 pub struct Args {
     #[command(flatten)]
     session: NamedSession,
-    /// An evals.json, a promptfoo YAML file, a folder of plugin eval cases, or a .jsonl file
-    /// [default: the cases file that `new` found]
+    /// An evals.json, a workspace, a promptfoo YAML file, a folder of plugin eval cases, or a
+    /// .jsonl file [default: the cases files that `new` found, or else each case's own file]
     #[arg(long, value_name = "PATH")]
     to: Option<PathBuf>,
     /// Say which case of the file a case of the session is (repeatable)
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<()> {
         ensure!(assertions.iter().any(|saved| saved.id == *id), "there is no assertion {id}");
     }
     assertions.retain(|saved| args.only.is_empty() || args.only.contains(&saved.id));
-    let plan = Plan::new(&results, &assertions, args.to, &args.map)?;
+    let plan = Plan::new(&results, &assertions, args.to.as_deref(), &args.map)?;
     console::print(plan.preview())?;
     if plan.paths().next().is_none() {
         return Ok(());

@@ -100,6 +100,8 @@ fn study(about: &About, blinder: &Blinder, plan: &Plan) -> Study {
         hidden: plan.blinding.hide.clone(),
         sources: about.roots.iter().map(|root| root.display().to_string()).collect(),
         cases_file: about.cases_file.clone(),
+        cases_files: about.cases_files.clone(),
+        workspaces: about.workspaces.clone(),
         notice: plan.notice.clone(),
     }
 }

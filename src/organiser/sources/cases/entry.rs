@@ -31,10 +31,6 @@ const FILE_KEYS: [&str; 2] = ["files", "input_files"];
 /// What `run` grades and answers with. None of it may be shown.
 const RUN_KEYS: [&str; 3] = ["patterns", "checks", "dossier"];
 
-pub fn prompt_of(case: &Value) -> Option<String> {
-    task_of(case).prompt
-}
-
 pub fn task_of(case: &Value) -> Task {
     let is_filled = |key: &&str| fields::prose(first_alike(case, &[key])).is_some();
     let prompt_key = PROMPT_KEYS.into_iter().find(is_filled).unwrap_or_default();

@@ -15,7 +15,7 @@ use crate::organiser::sources::fields::{entries, first_alike};
 use crate::organiser::sources::task::Task;
 
 /// The keys under which a file may list its cases.
-const LIST_KEYS: [&str; 6] = ["evals", "cases", "test_cases", "tests", "tasks", "scenarios"];
+pub const LIST_KEYS: [&str; 6] = ["evals", "cases", "test_cases", "tests", "tasks", "scenarios"];
 /// In a folder for each case, the files that may hold its prompt.
 const PROMPT_FILES: [&str; 2] = ["prompt.md", "instruction.md"];
 

@@ -8,7 +8,6 @@ mod find;
 
 pub use catalogue::{Catalogue, Probe};
 pub use context::ContextFields;
-pub use entry::{ASSERTION_KEYS, ID_KEYS, NAME_KEYS, prompt_of, task_of};
-pub use file::{CasesFile, ListedCase};
-#[allow(unused_imports)]
+pub use entry::{ASSERTION_KEYS, ID_KEYS, NAME_KEYS, task_of};
+pub use file::{CasesFile, LIST_KEYS, ListedCase};
 pub use find::{file_of_skill, files_in};

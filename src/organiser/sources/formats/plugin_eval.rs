@@ -138,11 +138,11 @@ fn grade(grader: &Value, result: &Value) -> Option<Grade> {
         Some(error) => error.ends_with("does not exist").then_some(false),
         None => result["passed"].as_bool(),
     };
-    Some(Grade { text: wording(grader).or(cell_text(&result["name"]))?, passed })
+    Some(Grade { text: grader_wording(grader).or(cell_text(&result["name"]))?, passed })
 }
 
 /// What a grader asks, since its name may be only `g1`.
-fn wording(grader: &Value) -> Option<String> {
+pub fn grader_wording(grader: &Value) -> Option<String> {
     let config = &grader["config"];
     if grader["type"] != "regex" {
         return cell_text(&config["criteria"]);
