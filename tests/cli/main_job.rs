@@ -98,7 +98,7 @@ fn the_demo_ends_with_an_assertion_written_and_runs_twice() {
         assert!(project.ok("demo --auto").contains("model-labelled"));
         let cases = project.read(&format!("sessions/{name}-study/careful-code/evals/evals.json"));
         assert_eq!(
-            String::from_utf8(cases).unwrap().matches("does not have this fault").count(),
+            String::from_utf8(cases).unwrap().matches("has no fault of this kind").count(),
             4
         );
     }

@@ -17,7 +17,7 @@ fn passes(pattern: &Pattern, answer: &str) -> bool {
 fn the_wording_keeps_the_note_as_it_was_typed_in_any_language() {
     assert_eq!(
         wording::frame("The lock is never released", "lock.acquire()", QuoteRole::Fault),
-        "The output does not have this fault: \"The lock is never released\" \
+        "The output has no fault of this kind: \"The lock is never released\" \
          (noted of an earlier output, at \"lock.acquire()\")"
     );
     for note in ["锁没有释放。", "Doesn't mention the lender's consent; risky", "¿Y el plazo?"]
@@ -27,7 +27,7 @@ fn the_wording_keeps_the_note_as_it_was_typed_in_any_language() {
         }
     }
     let wording = wording::frame("Too\nshort", "---", QuoteRole::Fault);
-    assert_eq!(wording, "The output does not have this fault: \"Too short\"");
+    assert_eq!(wording, "The output has no fault of this kind: \"Too short\"");
 }
 
 #[test]

@@ -21,11 +21,12 @@ pub enum QuoteRole {
 /// nothing without one, and is framed as an example so that a grader does not look for its words.
 pub fn frame(note: &str, quote: &str, role: QuoteRole) -> String {
     let note = note.split_whitespace().join(" ");
-    // A note on what is missing may only name the thing, as in "A rollback plan".
+    // A note often cites that output's own figures, which no later one will repeat, so the check is
+    // for its kind. A note on what is missing may only name the thing, as in "A rollback plan".
     let check = match role {
-        QuoteRole::Fault => format!("The output does not have this fault: \"{note}\""),
+        QuoteRole::Fault => format!("The output has no fault of this kind: \"{note}\""),
         QuoteRole::BetterOutput | QuoteRole::Task => {
-            format!("The output does not have this omission: \"{note}\"")
+            format!("The output has no omission of this kind: \"{note}\"")
         }
     };
     let quote = clip(quote, MOST_QUOTED_CHARACTERS);
