@@ -5,6 +5,10 @@ use serde_json::{Value, json};
 
 use crate::checkout;
 use crate::report::{against_the_treatment, assert_says, sides, words, write_workspace};
+#[cfg(unix)]
+use crate::screen::SIZE;
+#[cfg(unix)]
+use crate::support::terminal::Terminal;
 use crate::support::{Project, for_the_treatment, side_with, study, verdict};
 
 const LOCK: &str = "The lock is never released";
@@ -133,6 +137,7 @@ fn a_new_team_reads_what_changed_and_carried_verdicts_keep_their_names() {
     mend(&project, "load");
     let made = project.json("new ws --name two --since one --reviewers cleo --json");
     assert!(!codes(&made).contains(&"one_side_new"));
+    assert!(!project.ok("pack two").contains("ana"));
     project.ok("invite two dev");
     for reviewer in ["cleo", "dev"] {
         assert_eq!(project.lines(&format!("pairs two --as {reviewer}")).len(), 1);
@@ -286,9 +291,6 @@ fn two_iterations_are_set_against_each_other_or_refused_with_the_reason() {
 #[cfg(unix)]
 #[test]
 fn a_reviewer_is_offered_their_own_earlier_notes_in_a_packet_too() {
-    use crate::screen::SIZE;
-    use crate::support::terminal::Terminal;
-
     let project = first_round();
     for case in ["load", "save", "sync"] {
         mend(&project, case);
@@ -299,6 +301,25 @@ fn a_reviewer_is_offered_their_own_earlier_notes_in_a_packet_too() {
     let mut terminal = Terminal::open(&project, "review ana.packet", SIZE);
     terminal.wait_for("Welcome").press("\rf\x1b[A").wait_for("Your earlier notes").wait_for(LOCK);
     assert!(!String::from_utf8_lossy(&project.read("cleo.packet")).contains(LOCK));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dismissed_finding_stays_dismissed_until_it_is_cited_in_a_new_output() {
+    let project = first_round();
+    let mut terminal = Terminal::open(&project, "findings one", SIZE);
+    assert!(terminal.wait_for(LOCK).press("xq").wait_for_exit());
+    project.ok("new ws --name two --since one");
+    project.ok("unblind two");
+    assert!(!project.ok("feedback two").contains(LOCK));
+
+    project.write("ws/load/with_skill/run-1/outputs/main.py", "lock.acquire()\nprint(error)\n");
+    project.ok("new ws --name three --since two --reviewers ana");
+    Terminal::open(&project, "review three --as ana", SIZE).wait_for("You have 1 pair to review");
+    review_the_rest(&project, "three", "ana", against_the_treatment);
+    project.ok("unblind three");
+    let fault = &project.json("report three --format json")["treatment_faults"][0];
+    assert_eq!(json!([fault["note"], fault["cases"]]), json!([LOCK, ["load"]]));
 }
 
 #[test]

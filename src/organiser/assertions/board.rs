@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
+use super::dismissed::dismissed_earlier;
 use super::finding::{Finding, Outcome};
 use super::group;
 use crate::organiser::grading::{Assertion, AssertionId, Saved};
@@ -50,6 +51,7 @@ impl Board {
                 findings.push(Finding { flaws, outcome });
             }
         }
+        findings.extend(dismissed_earlier(results, &mut ungrouped)?);
         let groups = group::group(results, &Vec::from_iter(ungrouped));
         findings.extend(groups.into_iter().map(|flaws| Finding { flaws, outcome: None }));
         findings.sort_by_cached_key(|finding| {

@@ -100,7 +100,7 @@ fn follow_finding(
     };
     Ok(FollowedFinding {
         note: finding.typical_flaw(earlier).note.as_str().to_owned(),
-        serious: finding.cited(earlier).any(|flaw| flaw.serious),
+        serious: finding.cited(earlier).any(|flaw| flaw.serious && flaw.against[arm]),
         state,
         arm,
     })

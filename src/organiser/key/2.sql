@@ -65,6 +65,7 @@ ALTER TABLE assertion ADD script TEXT;
 CREATE TABLE since (
     session TEXT NOT NULL,
     findings TEXT NOT NULL,
+    dismissed_notes TEXT NOT NULL,
     returning_reviewers TEXT NOT NULL,
     familiar_pairs TEXT NOT NULL
 ) STRICT;

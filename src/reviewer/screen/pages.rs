@@ -8,7 +8,10 @@ use crate::terminal::pane::Pane;
 impl Review {
     pub(super) fn show_opening(&mut self) {
         let (setup, name) = (self.state.store().setup(), self.state.reviewer());
-        let (pairs, flaws) = (count(self.state.queue().len(), "pair"), setup.min_flaws.get());
+        // A pair that was carried over from an earlier session is done before the reviewer starts.
+        let carried = self.state.store().carried().unwrap_or_default();
+        let unread = self.state.queue().iter().filter(|(pair, _)| !carried.contains(pair));
+        let (pairs, flaws) = (count(unread.count(), "pair"), setup.min_flaws.get());
         let job = match self.state.pass() {
             Pass::Verdicts => format!(
                 "# Welcome, {name}\n\n\

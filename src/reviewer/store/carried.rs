@@ -65,6 +65,12 @@ impl Store {
         self.db.value("SELECT EXISTS (SELECT 1 FROM carried WHERE pair = ?)", [pair])
     }
 
+    pub(super) fn has_only_carried_pairs(&self, reviewer: &ReviewerName) -> Result<bool> {
+        let sql = "SELECT count(*) > 0 AND count(*) = count(carried.pair)
+                   FROM assignment LEFT JOIN carried USING (pair) WHERE reviewer = ?";
+        self.db.value(sql, [reviewer])
+    }
+
     /// Offers a reviewer their own words again, tied to no pair and no side.
     pub fn add_earlier_notes(&self, reviewer: &ReviewerName, notes: &[String]) -> Result<()> {
         add_earlier_notes(&self.db, reviewer, notes)

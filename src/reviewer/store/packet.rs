@@ -12,7 +12,8 @@ use crate::base::disk;
 use crate::reviewer::{History, Pass, Reviewer, ReviewerName};
 
 impl Store {
-    /// The reviewer who is named, or else everyone. A discussion concerns only those with a split.
+    /// The reviewer who is named, or else everyone but those whose pairs were all carried over.
+    /// A discussion concerns only those with a split.
     pub fn reviewers_to_pack(
         &self,
         name: Option<&ReviewerName>,
@@ -21,14 +22,18 @@ impl Store {
         let name = name.map(|name| self.reviewer(Some(name))).transpose()?;
         let mut chosen = Vec::new();
         for reviewer in self.reviewers()? {
-            let is_named = name.as_ref().is_none_or(|name| *name == reviewer.name);
-            if is_named
+            let is_wanted = match &name {
+                Some(name) => *name == reviewer.name,
+                None => !self.has_only_carried_pairs(&reviewer.name)?,
+            };
+            if is_wanted
                 && (pass != Pass::Discussion || !self.queue(&reviewer.name, pass)?.is_empty())
             {
                 chosen.push(reviewer);
             }
         }
-        ensure!(!chosen.is_empty(), "there is no split to discuss, so there is nothing to pack");
+        let work = if pass == Pass::Discussion { "split to discuss" } else { "pair to read" };
+        ensure!(!chosen.is_empty(), "there is no {work}, so there is nothing to pack");
         Ok(chosen)
     }
 

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::source_args::SourceArgs;
 use crate::base::exit::Usage;
 use crate::base::input::read_text;
+use crate::organiser::assertions::Board;
 use crate::organiser::results::Results;
 use crate::organiser::session::{
     self, Earlier, Plan, Preview, Scope, Session, SessionName, Summary,
@@ -126,8 +127,9 @@ pub fn run(args: Args) -> Result<()> {
 fn read_earlier(name: &Path, newer: &sources::Request) -> Result<Earlier> {
     let results = Results::load(Location::find(name)?)?;
     let findings = assertions::follow_findings(&results, sources::read(newer)?)?;
+    let dismissed = assertions::dismissed_notes(&results, Board::load(&results)?.findings());
     let Results { location, store, key, index, .. } = results;
-    Earlier::new(Session { location, store, key, index }, findings)
+    Earlier::new(Session { location, store, key, index }, findings, dismissed)
 }
 
 fn plan(args: &Args) -> Result<Plan> {

@@ -112,7 +112,7 @@ impl Guesses {
         if self.are_all_right() {
             return format!("every guess at the arm was right, {right} of {right}");
         }
-        format!("of the guesses at the arm, {right} were right, {wrong} wrong and {unsure} unsure")
+        format!("the guesses at the arm were {right} right, {wrong} wrong and {unsure} unsure")
     }
 }
 

@@ -168,6 +168,7 @@ impl Stores {
         key::Since {
             session: earlier.name(),
             findings: earlier.findings.clone(),
+            dismissed_notes: earlier.dismissed_notes.clone(),
             returning: earlier.returning(&plan.reviewers).iter().map(ToString::to_string).collect(),
             familiar_pairs: familiar.map(|(pair, _)| pair.id.to_string()).collect(),
         }

@@ -18,6 +18,7 @@ pub struct Earlier {
     seats: HashMap<PairId, Vec<Seat>>,
     /// What has become of its findings in the new runs.
     pub findings: Vec<FollowedFinding>,
+    pub dismissed_notes: Vec<String>,
 }
 
 /// One reviewer's finished work on one pair.
@@ -47,7 +48,11 @@ impl Origin {
 }
 
 impl Earlier {
-    pub fn new(session: Session, findings: Vec<FollowedFinding>) -> Result<Self> {
+    pub fn new(
+        session: Session,
+        findings: Vec<FollowedFinding>,
+        dismissed_notes: Vec<String>,
+    ) -> Result<Self> {
         let team = session.store.reviewers()?;
         let pairs: HashMap<_, _> = session.index.pairs().map(|it| (&it.record().id, it)).collect();
         let mut seats = HashMap::<_, Vec<_>>::new();
@@ -61,7 +66,7 @@ impl Earlier {
                 }
             }
         }
-        Ok(Self { session, team, seats, findings })
+        Ok(Self { session, team, seats, findings, dismissed_notes })
     }
 
     pub fn name(&self) -> String {
