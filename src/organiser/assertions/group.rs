@@ -58,8 +58,8 @@ fn overlap(one: Range<usize>, other: Range<usize>) -> bool {
     let (shorter, longer) = (one.len().min(other.len()), one.len().max(other.len()));
     let is_most_of_longer = shared * 2 > longer;
     let is_most_of_shorter = shared * 2 > shorter;
-    let is_third_of_a_line = longer <= ONE_LINE && shared * 3 > longer;
-    is_most_of_longer || (is_most_of_shorter && is_third_of_a_line)
+    let is_third_of_longer = shared * 3 > longer;
+    is_most_of_longer || (longer <= ONE_LINE && is_most_of_shorter && is_third_of_longer)
 }
 
 fn comparable(text: &str) -> String {

@@ -54,7 +54,7 @@ impl Store {
         for assignment in packet.assignments(name)? {
             let pair = self.pair(name, &assignment.pair)?;
             check_unaltered(&pair, &packet.pair(name, &pair.id)?)?;
-            self.stamp_draft(name, &pair.id)?;
+            self.store_draft_as_edits(name, &pair.id)?;
             let theirs = revisions.remove(&pair.id).unwrap_or_default();
             let arrival = self.merge_revisions(name, &pair, theirs);
             let arrival = arrival.with_context(|| format!("pair {}", pair.id))?;

@@ -86,7 +86,7 @@ impl Store {
                 return Ok(Standing::Late);
             }
             if is_open {
-                self.stamp_draft(reviewer, &pair.id)?;
+                self.store_draft_as_edits(reviewer, &pair.id)?;
                 for old in &history.0 {
                     self.set_standing(old, Standing::Superseded)?;
                 }
@@ -162,6 +162,7 @@ impl Store {
 
     /// The notes of a reviewer's own verdicts, the latest first, and then of earlier rounds.
     pub fn notes(&self, reviewer: &ReviewerName) -> Result<Vec<String>> {
+        // `CROSS JOIN` and `+` make SQLite walk the revisions from the end, with no sort.
         let notes = self.db.column(
             "SELECT note FROM revision CROSS JOIN flaw ON revision = number
              WHERE +reviewer = ? ORDER BY number DESC LIMIT 1000",

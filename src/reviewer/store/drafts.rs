@@ -59,9 +59,13 @@ impl Store {
         })
     }
 
-    /// A draft from the first release is told from the confirmed work by comparing the two, so
-    /// that is done for good before the confirmed work changes.
-    pub(super) fn stamp_draft(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<()> {
+    /// A format 1 draft is a whole copy of the work, and its edits are found by comparing it with
+    /// the confirmed work. So they must be stored before the confirmed work changes.
+    pub(super) fn store_draft_as_edits(
+        &self,
+        reviewer: &ReviewerName,
+        pair: &PairId,
+    ) -> Result<()> {
         let sql = "SELECT EXISTS (SELECT 1 FROM draft
                    WHERE reviewer = ? AND pair = ? AND content ->> 'edits' IS NULL)";
         if self.db.value(sql, params![reviewer, pair])? {

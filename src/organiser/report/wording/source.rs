@@ -1,4 +1,4 @@
-//! The two ledgers, and the source's own assertions.
+//! What the source itself measured: its grades, its costs and its assertions.
 
 use itertools::Itertools;
 

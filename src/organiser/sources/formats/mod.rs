@@ -161,7 +161,9 @@ fn load_json(path: &Path, text: String, request: &Request) -> Result<Content> {
         }
     }
     let is_row = |value: &Value| {
-        value.get("arm").is_some() || value["output"].is_string() && value.get("type").is_none()
+        // An agent's event may have an `output` too, but it always has a `type`.
+        let has_answer = value["output"].is_string() && value.get("type").is_none();
+        value.get("arm").is_some() || has_answer
     };
     if request.columns.is_empty()
         && !values.iter().any(|located| is_row(&located.value))
