@@ -78,6 +78,7 @@ fn session(cases: usize, output: impl Fn(usize, u64) -> String) -> Project {
 /// Both reviewers choose the left. Their sides are mirrored, so every pair is a split.
 fn session_of_splits(output: impl Fn(usize, u64) -> String) -> Project {
     let project = session(4, output);
+    project.ok("vet s --cut-all");
     for reviewer in ["ana", "ben"] {
         project.review("s", reviewer, |pair| verdict(pair, "left"));
     }

@@ -135,10 +135,11 @@ impl<'a> Browse<'a> {
     fn passage_entries(&self) -> (Vec<String>, Vec<String>) {
         let (mut flaws, mut cuts) = (Vec::new(), Vec::new());
         for (number, passage) in (1..).zip(&self.open.passages) {
-            let (place, words) = (self.locate(passage), self.passage_in_words(passage, usize::MAX));
+            let (location, words) =
+                (self.locate(passage), self.passage_in_words(passage, usize::MAX));
             match passage.flaw() {
-                Some(_) => flaws.push(entry(&format!("{number}  {place}"), &words)),
-                None => cuts.push(entry(&place, &words)),
+                Some(_) => flaws.push(entry(&format!("{number}  {location}"), &words)),
+                None => cuts.push(entry(&location, &words)),
             }
         }
         for arm in Arm::BOTH {

@@ -33,6 +33,8 @@ pub struct Browse<'a> {
     listed: Vec<PairNumber>,
     open: OpenPair<'a>,
     mode: Mode,
+    /// A passage to bring into view, once the panes have the size that they are drawn at.
+    wanted_passage: Option<usize>,
     /// It is shown until the next key.
     message: Option<String>,
     areas: view::Areas,
@@ -55,7 +57,6 @@ impl<'a> Browse<'a> {
     }
 
     /// Opens the pair of a flaw, with the flaw chosen.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the findings screen does not call it yet"))]
     pub fn at_flaw(results: &'a Results, flaw: &Flaw) -> Result<Self> {
         let mut screen = Self::at(results, flaw.pair)?;
         if let Some(index) = screen.open.position_of(flaw) {
@@ -72,6 +73,7 @@ impl<'a> Browse<'a> {
             listed: results.index.pairs().map(|pair| pair.number).collect(),
             open: OpenPair::load(results, pair, Preferences::default())?,
             mode: Mode::Reading,
+            wanted_passage: None,
             message: None,
             areas: view::Areas::default(),
         })
@@ -119,11 +121,11 @@ impl<'a> Browse<'a> {
         if list.length == 0 {
             return self.say("No flaw is cited on this pair, and nothing was cut from it.");
         }
-        self.open.go_to_passage(list.chosen);
+        self.wanted_passage = Some(list.chosen);
         self.mode = Mode::Passages(list);
     }
 
-    fn say(&mut self, message: impl ToString) {
+    pub fn say(&mut self, message: impl ToString) {
         self.message = Some(message.to_string());
     }
 

@@ -19,8 +19,6 @@ pub struct OpenPair<'a> {
     pub passages: Vec<Passage<'a>>,
     cuts: Vec<FileCuts>,
     seen: BTreeSet<(Within, usize)>,
-    /// A passage to bring into view, once the panes have the size that they are drawn at.
-    wanted: Option<usize>,
 }
 
 /// A stretch of a file about which there is something to say.
@@ -85,7 +83,6 @@ impl<'a> OpenPair<'a> {
             passages: flaws.into_iter().chain(changes).collect(),
             cuts,
             seen: BTreeSet::new(),
-            wanted: None,
         })
     }
 
@@ -95,14 +92,13 @@ impl<'a> OpenPair<'a> {
     }
 
     pub fn go_to_passage(&mut self, index: usize) {
-        self.wanted = Some(index);
+        if let Some(Passage { within, path, range, .. }) = self.passages.get(index) {
+            self.reader.jump_to(&self.pair, *within, path, range.start);
+        }
     }
 
     pub fn fit(&mut self, area: Rect) {
         self.reader.fit(area);
-        if let Some(passage) = self.wanted.take().and_then(|index| self.passages.get(index)) {
-            self.reader.jump_to(&self.pair, passage.within, &passage.path, passage.range.start);
-        }
         self.seen.extend(self.reader.visible_files());
     }
 

@@ -96,9 +96,11 @@ impl Screen for Browse<'_> {
     fn fit(&mut self, area: Rect) {
         self.areas = self.areas(area);
         self.open.fit(self.areas.panes);
-        // Going to a passage may have opened the task, which takes the place of its first lines.
-        self.areas = self.areas(area);
-        self.open.fit(self.areas.panes);
+        if let Some(index) = self.wanted_passage.take() {
+            self.open.go_to_passage(index);
+            // That may have opened the task, which takes the place of its first lines.
+            self.fit(area);
+        }
         if let Mode::Details(page) = &mut self.mode {
             page.fit(self.areas.page);
         }
@@ -187,7 +189,7 @@ impl Browse<'_> {
             Mode::Pairs(list) | Mode::Cases(list, _) => list.go(step),
             Mode::Passages(list) => {
                 list.go(step);
-                self.open.go_to_passage(list.chosen);
+                self.wanted_passage = Some(list.chosen);
             }
             Mode::Reading => {}
         }

@@ -3,6 +3,7 @@
 use std::convert::identity;
 
 use anyhow::Result;
+use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -21,22 +22,7 @@ impl Screen for Review {
     type Action = Action;
 
     fn help() -> String {
-        [
-            keys::JUDGING.markdown(),
-            MOVING.markdown(),
-            reader::READING.markdown(),
-            reader::VIEWS.markdown(),
-            keys::PAIRS.markdown(),
-            keys::NOTE.markdown(),
-            keys::FLAWS.markdown(),
-            keys::VERDICT.markdown(),
-            keys::UNCONFIRMED.markdown(),
-            keys::DISCUSSING.markdown(),
-            keys::CHECKING.markdown(),
-            GENERAL.markdown(),
-            ALWAYS.markdown(),
-        ]
-        .join("\n")
+        help_tables().join("\n")
     }
 
     /// A later pass starts with its own keys.
@@ -46,7 +32,7 @@ impl Screen for Review {
             Pass::Discussion => keys::DISCUSSING.markdown(),
             Pass::Checklist => keys::CHECKING.markdown(),
         };
-        format!("{own}\n{}", Self::help().replace(&own, ""))
+        [own].into_iter().chain(help_tables()).unique().join("\n")
     }
 
     fn keys(&self) -> Keymap<Action> {
@@ -287,4 +273,22 @@ impl Review {
         }
         self.flaw_list().row_at(pointer.at, self.areas.flaws)
     }
+}
+
+fn help_tables() -> Vec<String> {
+    vec![
+        keys::JUDGING.markdown(),
+        MOVING.markdown(),
+        reader::READING.markdown(),
+        reader::VIEWS.markdown(),
+        keys::PAIRS.markdown(),
+        keys::NOTE.markdown(),
+        keys::FLAWS.markdown(),
+        keys::VERDICT.markdown(),
+        keys::UNCONFIRMED.markdown(),
+        keys::DISCUSSING.markdown(),
+        keys::CHECKING.markdown(),
+        GENERAL.markdown(),
+        ALWAYS.markdown(),
+    ]
 }

@@ -81,10 +81,12 @@ impl Pane {
             lines[..position.line].last().is_some_and(|before| before.number() == line.number());
         let number =
             if is_first_row && !continues_line { line.number().to_string() } else { String::new() };
-        let (pointer, style) = match (position.line == self.line, marks.is_focused) {
-            (true, true) => ('>', theme::ACCENT.patch(theme::SELECTED)),
-            (true, false) => (' ', theme::STRONG),
-            (false, _) => (' ', theme::FAINT),
+        let (pointer, style) = if position.line != self.line {
+            (' ', theme::FAINT)
+        } else if marks.is_focused {
+            ('>', theme::ACCENT.patch(theme::SELECTED))
+        } else {
+            (' ', theme::STRONG)
         };
         let digits = usize::from(self.number_width());
         let difference = if line.kind == LineKind::Different { "▐" } else { " " };

@@ -4,6 +4,7 @@ use crossterm::event::KeyCode::{Enter, Esc, Left, Right, Tab};
 
 use self::Action::Editor;
 use crate::organiser::assertions::finding::Outcome;
+use crate::organiser::browse;
 use crate::terminal::bindings::Dialog;
 use crate::terminal::keys::Key::{Char, Named};
 use crate::terminal::keys::{Group, bind};
@@ -23,6 +24,7 @@ pub enum Action {
     Preview(Dialog),
     Editor(EditorAction),
     SaveAssertion,
+    Browse(browse::Action),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +41,7 @@ pub enum ListAction {
     Draft,
     Replace,
     ShowAssertions,
+    OpenPair,
     Write,
 }
 
@@ -78,6 +81,8 @@ pub const FINDINGS: Group<ListAction> = Group { title: "Findings", bindings: &[
     bind(&[(Named(Left), ListAction::StepFlaw(Backward)), (Named(Right), ListAction::StepFlaw(Forward))], "quotes",
         "Step through its flaws, each quote in its place")
         .also(&[(Char('h'), ListAction::StepFlaw(Backward)), (Char('l'), ListAction::StepFlaw(Forward))]),
+    bind(&[(Char('b'), ListAction::OpenPair)], "pair",
+        "Browse the pair of the flaw in view; `q` comes back"),
     bind(&[(Char('r'), ListAction::Replace)], "replace",
         "Draft an assertion in place of a wrong one"),
     bind(&[(Char('c'), ListAction::Settle(Outcome::Covered))], "covered",

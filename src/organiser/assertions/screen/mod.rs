@@ -30,6 +30,7 @@ use super::stored_runs::{self, StoredRun};
 use super::writeback::Plan;
 use crate::base::db::explain;
 use crate::base::words::list;
+use crate::organiser::browse::Browse;
 use crate::organiser::grading::{Assertion, Rule};
 use crate::organiser::key::Marker;
 use crate::organiser::results::{Flaw, Results};
@@ -91,6 +92,8 @@ enum Mode<'a> {
     Replacing(Picker, Vec<String>),
     Editing(Box<Editor<'a>>),
     Preview(Box<Pane>, Option<Plan>),
+    /// That screen takes the whole window, and every key, until it is quit.
+    Browsing(Box<Browse<'a>>),
 }
 
 impl<'a> Findings<'a> {
@@ -214,6 +217,11 @@ impl<'a> Findings<'a> {
                     &self.assertion_lines().iter().map(|(text, _)| text).join("\n"),
                 )))
             }
+            ListAction::OpenPair => {
+                let mut browse = Browse::at_flaw(results, self.flaw())?;
+                browse.say("Press q to go back to the findings.");
+                self.mode = Mode::Browsing(Box::new(browse));
+            }
             ListAction::Write => self.preview(),
             ListAction::DropPicked => {
                 self.picked.clear();
@@ -328,11 +336,16 @@ impl<'a> Findings<'a> {
             Action::Move(step) => match &mut self.mode {
                 Mode::Assertions(page) | Mode::Preview(page, _) => page.go(step),
                 Mode::Replacing(list, _) => list.go(step),
-                Mode::List | Mode::Editing(_) => {}
+                Mode::List | Mode::Editing(_) | Mode::Browsing(_) => {}
             },
             Action::Editor(action) => {
                 if let Mode::Editing(editor) = &mut self.mode {
                     editor.act(action)?;
+                }
+            }
+            Action::Browse(action) => {
+                if let Mode::Browsing(browse) = &mut self.mode {
+                    browse.act(action);
                 }
             }
             Action::Replace(Dialog::Confirm) => self.replace_chosen()?,
@@ -349,6 +362,7 @@ impl<'a> Findings<'a> {
         match &mut self.mode {
             Mode::Assertions(page) | Mode::Preview(page, _) => Some(page),
             Mode::Editing(editor) => Some(&mut editor.pane),
+            Mode::Browsing(_) => None,
             Mode::List | Mode::Replacing(..) => self.quote.as_mut().map(|quote| &mut quote.pane),
         }
     }
@@ -359,6 +373,10 @@ impl Screen for Findings<'_> {
 
     fn help() -> String {
         [keys::FINDINGS.markdown(), keys::EDITOR.markdown()].join("\n")
+    }
+
+    fn current_help(&self) -> String {
+        if matches!(self.mode, Mode::Browsing(_)) { Browse::help() } else { Self::help() }
     }
 
     fn keys(&self) -> Keymap<Action> {
@@ -375,6 +393,7 @@ impl Screen for Findings<'_> {
             }
             Mode::Replacing(..) => moving().with(&LIST, Action::Replace),
             Mode::Editing(editor) => editor.keys(),
+            Mode::Browsing(browse) => browse.keys().map(Action::Browse),
             Mode::Preview(..) => Keymap::of(&keys::PREVIEW, Action::Preview).chain(moving()),
         }
     }
@@ -383,6 +402,9 @@ impl Screen for Findings<'_> {
         match action {
             Action::Editor(EditorAction::Mark { .. }) => {
                 matches!(&self.mode, Mode::Editing(editor) if editor.kind == RuleKind::Wording)
+            }
+            Action::Browse(action) => {
+                matches!(&self.mode, Mode::Browsing(browse) if browse.suggests(action))
             }
             Action::List(ListAction::Merge) => !self.picked.is_empty(),
             Action::List(ListAction::Write) => !self.board.assertions().is_empty(),
@@ -405,6 +427,10 @@ impl Screen for Findings<'_> {
     }
 
     fn quit(&mut self) -> Flow {
+        if matches!(self.mode, Mode::Browsing(_)) {
+            self.mode = Mode::List;
+            return Flow::Stay;
+        }
         let was_warned = self.notice == Some(Notice::UnsavedAssertion);
         if was_warned || !matches!(self.mode, Mode::Editing(_)) {
             return Flow::Quit;
@@ -414,6 +440,9 @@ impl Screen for Findings<'_> {
     }
 
     fn point(&mut self, pointer: Pointer) {
+        if let Mode::Browsing(browse) = &mut self.mode {
+            return browse.point(pointer);
+        }
         let row = match self.mode {
             Mode::List => self.list().row_at(pointer.at, self.areas.rows()),
             _ => None,
@@ -435,15 +464,18 @@ impl Screen for Findings<'_> {
     }
 
     fn text_box(&mut self) -> Option<&mut TextBox> {
-        let Mode::Editing(editor) = &mut self.mode else {
-            return None;
-        };
-        editor.text_box()
+        match &mut self.mode {
+            Mode::Editing(editor) => editor.text_box(),
+            Mode::Browsing(browse) => browse.text_box(),
+            _ => None,
+        }
     }
 
     fn typed(&mut self) {
-        if let Mode::Editing(editor) = &mut self.mode {
-            editor.typed();
+        match &mut self.mode {
+            Mode::Editing(editor) => editor.typed(),
+            Mode::Browsing(browse) => browse.typed(),
+            _ => {}
         }
     }
 
@@ -459,6 +491,7 @@ impl Screen for Findings<'_> {
         match &mut self.mode {
             Mode::Assertions(page) | Mode::Preview(page, _) => page.fit(areas.body),
             Mode::Editing(editor) => editor.fit(areas.body),
+            Mode::Browsing(browse) => browse.fit(area),
             Mode::List | Mode::Replacing(..) => {}
         }
     }
@@ -468,11 +501,12 @@ impl Screen for Findings<'_> {
     }
 
     fn tick(&mut self) -> bool {
-        let has_tested = match &mut self.mode {
+        let has_news = match &mut self.mode {
+            Mode::Browsing(browse) => browse.tick(),
             Mode::Editing(editor) => editor.wait_for_test(Duration::ZERO),
             _ => false,
         };
         let has_rendered = self.pane().is_some_and(Pane::catch_up);
-        has_tested || has_rendered
+        has_news || has_rendered
     }
 }

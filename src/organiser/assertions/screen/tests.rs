@@ -5,7 +5,7 @@ use super::*;
 use crate::base::document::Document;
 use crate::organiser::grading::Cases;
 use crate::organiser::session::{Session, Unfinished, demo};
-use crate::terminal::testing::{SIZES, Script, check_key_table};
+use crate::terminal::testing::{SIZES, Script, check_key_table, random_events};
 
 fn results() -> (TempDir, Results) {
     let folder = TempDir::new().unwrap();
@@ -51,6 +51,23 @@ fn every_view_at_both_sizes() {
         });
         insta::assert_snapshot!(name, frames.join("\n\n"));
     }
+}
+
+#[test]
+fn a_finding_opens_its_pair_and_quitting_that_comes_back() {
+    let (_folder, results) = results();
+    let mut screen = Findings::new(&results, None).unwrap();
+    let mut script = script(&mut screen, SIZES[1]);
+    let list = script.press("↓").text();
+    let flaw = script.app.screen.flaw();
+    script.press("b").shows(results.pair_of(flaw).case().id()).shows("Press q to go back");
+    script
+        .shows(flaw.note.as_str())
+        .press("?")
+        .shows("Filters")
+        .press("⎋⎋/q")
+        .shows("Find on both");
+    assert_eq!(script.press("⎋q").text(), list);
 }
 
 #[test]
@@ -150,6 +167,12 @@ fn the_docs_have_the_key_table() {
 
 proptest! {
     #![proptest_config(crate::base::testing::seeded(12))]
+
+    #[test]
+    fn no_keys_or_resizes_panic(events in random_events("[ -vx-~]|[abpqt]")) {
+        let (_folder, results) = results();
+        script(&mut Findings::new(&results, None).unwrap(), SIZES[0]).endure(&events);
+    }
 
     #[test]
     fn whatever_is_pressed_each_flaw_stays_in_one_finding(

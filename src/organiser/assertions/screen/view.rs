@@ -10,6 +10,7 @@ use super::{Findings, Mode};
 use crate::base::words::{clip, count, list};
 use crate::organiser::assertions::finding::Digest;
 use crate::organiser::grading::source_grade;
+use crate::terminal::Screen;
 use crate::terminal::pane::Marks;
 use crate::terminal::theme::{ACCENT, ALERT, FAINT, PLAIN, STRONG};
 use crate::terminal::widgets::{
@@ -73,6 +74,9 @@ impl Findings<'_> {
     }
 
     pub(super) fn draw_all(&self, buffer: &mut Buffer) {
+        if let Mode::Browsing(browse) = &self.mode {
+            return browse.draw(buffer);
+        }
         let (areas, findings) = (self.areas, self.board.findings());
         let open = findings.iter().filter(|finding| finding.outcome.is_none()).count();
         draw_bar(
@@ -94,6 +98,7 @@ impl Findings<'_> {
         draw_lines(self.notices(areas.notice.width), areas.notice.inner(Margin::new(1, 0)), buffer);
         match &self.mode {
             Mode::List => self.draw_board(buffer),
+            Mode::Browsing(_) => {}
             Mode::Assertions(page) => page.draw_page(ASSERTIONS_TITLE, buffer),
             Mode::Preview(page, _) => page.draw_page("The edit of the eval cases", buffer),
             Mode::Editing(editor) => editor.draw(buffer),
