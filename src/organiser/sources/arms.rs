@@ -69,6 +69,9 @@ pub fn combine(mut listings: Vec<(PathBuf, Listing)>, request: &Request) -> List
                 listing.alias(&name, spelling.to_string_lossy());
             }
         }
+        if let [only] = &listing.arms()[..] {
+            listing.file_names.insert(only.clone(), name);
+        }
         all.absorb(std::mem::take(listing));
     }
     all
@@ -129,6 +132,9 @@ pub fn choose(listing: &mut Listing, request: &Request) -> Result<ByArm<String>>
     let other_than = |arm: &String| only(&arms, |other| other != arm);
     let usual_baseline = || {
         only(&arms, |arm| is_baseline(arm) && Some(arm) != treatment.as_ref())
+            .or_else(|| {
+                only(&arms, |arm| listing.file_names.get(arm).is_some_and(|it| is_baseline(it)))
+            })
             .or_else(|| earlier_iteration(&arms))
             .or_else(|| only(&arms, |arm| !listing.arms_with_skill.contains(arm)))
     };
@@ -215,7 +221,9 @@ pub fn leave_out_others(listing: &mut Listing, arms: &ByArm<String>) -> Option<W
 
 fn find(name: &str, arms: &[String], listing: &Listing) -> Result<String> {
     let wanted = fold(name.trim_end_matches('/'));
-    let aliases = |arm: &&String| listing.aliases.get(*arm).into_iter().flatten();
+    let aliases = |arm: &&String| {
+        listing.aliases.get(*arm).into_iter().flatten().chain(listing.file_names.get(*arm))
+    };
     let by_alias =
         arms.iter().filter(|arm| aliases(arm).any(|it| fold(it.trim_end_matches('/')) == wanted));
     match arms.iter().find(|arm| fold(arm) == wanted).or(by_alias.exactly_one().ok()) {

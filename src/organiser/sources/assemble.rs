@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
+use serde_json::Value;
 
 use super::attempt::Attempt;
 use super::cases::{Catalogue, ContextFields, Probe};
@@ -123,7 +124,7 @@ fn add_from_runs(task: &mut Task, attempts: &[&Attempt]) {
 
 impl Assembler {
     fn read(&self, CaseParts { id, parts }: CaseParts) -> Result<Case> {
-        let (mut task, mut attempts) = read_parts(parts)?;
+        let (mut task, mut attempts) = read_parts(parts, &self.context)?;
         let ByArm { treatment, baseline } = &mut attempts;
         let mut in_order = baseline.iter_mut().chain(treatment).collect_vec();
 
@@ -210,7 +211,10 @@ impl Assembler {
     }
 }
 
-fn read_parts(parts: Vec<(Option<Arm>, PartContent)>) -> Result<(Task, ByArm<Vec<Attempt>>)> {
+fn read_parts(
+    parts: Vec<(Option<Arm>, PartContent)>,
+    context: &ContextFields,
+) -> Result<(Task, ByArm<Vec<Attempt>>)> {
     let (mut task, mut attempts) = (Task::default(), ByArm::<Vec<Attempt>>::default());
     let mut fields_of_runs = Vec::new();
     for (arm, content) in parts {
@@ -221,7 +225,8 @@ fn read_parts(parts: Vec<(Option<Arm>, PartContent)>) -> Result<(Task, ByArm<Vec
                 if task.contradicts(&own_task) {
                     task.run_with_other_prompt.get_or_insert_with(|| attempt.origin.clone());
                 }
-                fields_of_runs.push(std::mem::take(&mut own_task.fields));
+                let fields = std::mem::take(&mut own_task.fields).into_iter();
+                fields_of_runs.extend(fields.map(|(name, value)| (name, (arm, value))));
                 task.fill(own_task);
                 vec![attempt]
             }
@@ -235,12 +240,32 @@ fn read_parts(parts: Vec<(Option<Arm>, PartContent)>) -> Result<(Task, ByArm<Vec
             task.warnings.push(unread_grades(name));
         }
     }
-    // A field that differs between runs is a run's own, and no part of the task.
-    let fields = fields_of_runs.iter().flatten().into_group_map_by(|(name, _)| name);
-    let names = fields_of_runs.iter().flatten().map(|(name, _)| name).unique();
-    let agreed = names.filter_map(|name| fields[name].iter().copied().all_equal_value().ok());
-    task.fill(Task { fields: agreed.cloned().collect(), ..Task::default() });
+    add_shared_fields(&mut task, fields_of_runs, context);
     Ok((task, attempts))
+}
+
+/// A field that differs between runs, or that only the treatment has, is no part of the task.
+fn add_shared_fields(
+    task: &mut Task,
+    of_runs: Vec<(String, (Option<Arm>, Value))>,
+    context: &ContextFields,
+) {
+    let names = of_runs.iter().map(|(name, _)| name.clone()).unique().collect_vec();
+    let by_name = of_runs.into_iter().into_group_map();
+    let mut fields = Vec::new();
+    for name in names {
+        let values = &by_name[&name];
+        let baseline_has_it = values.iter().any(|(arm, _)| *arm == Some(Arm::Baseline));
+        match values.iter().map(|(_, value)| value).all_equal_value() {
+            Ok(value) if baseline_has_it => fields.push((name, value.clone())),
+            _ if context.shows(&name) => {
+                let detail = format!("the field {name} of a case whose runs do not share it");
+                task.warnings.push(Code::IgnoredField.warn(detail));
+            }
+            _ => {}
+        }
+    }
+    task.fill(Task { fields, ..Task::default() });
 }
 
 fn check_output(attempt: &Attempt, warnings: &mut Vec<Warning>) -> Result<()> {

@@ -16,6 +16,8 @@ pub struct Attempt {
     pub origin: String,
     /// What was said before the output, where the run is a conversation.
     pub turns: Vec<Turn>,
+    /// How many of the user's and the assistant's turns the run was given, and did not produce.
+    pub given_turns: usize,
     pub output: Output,
     /// The fields of a returned object that are not its answer.
     pub ignored_fields: Vec<String>,
@@ -35,6 +37,7 @@ impl Attempt {
             label: None,
             origin: origin.into(),
             turns: Vec::new(),
+            given_turns: 0,
             output,
             ignored_fields: Vec::new(),
             grades: Vec::new(),

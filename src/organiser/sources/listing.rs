@@ -22,6 +22,8 @@ pub struct Listing {
     pub skills: Vec<String>,
     /// By arm, its other names: a model, a provider, its file.
     pub aliases: BTreeMap<String, Vec<String>>,
+    /// The name of the file that holds an arm, where the arm has another name inside it.
+    pub file_names: BTreeMap<String, String>,
     /// The arms that the source says were given a skill.
     pub arms_with_skill: BTreeSet<String>,
     pub scorers: Scorers,
@@ -93,6 +95,7 @@ impl Listing {
         self.scorers.note(&attempt);
         let given = std::mem::take(&mut task.turns);
         if !attempt.turns.iter().any(|turn| turn.role == Role::User) {
+            attempt.given_turns = conversation::spoken(&given).count();
             attempt.turns.splice(..0, given);
         }
         let content = PartContent::Run(Box::new((task, attempt)));
@@ -139,6 +142,7 @@ impl Listing {
         self.parts.extend(other.parts);
         self.skills.extend(other.skills);
         self.aliases.extend(other.aliases);
+        self.file_names.extend(other.file_names);
         self.arms_with_skill.extend(other.arms_with_skill);
         self.scorers.absorb(other.scorers);
         self.cases_path = self.cases_path.take().or(other.cases_path);

@@ -18,28 +18,36 @@ pub fn split(task: &mut Task, attempts: &mut [&mut Attempt]) -> Option<String> {
     let mut answered = answered.collect_vec();
     let system = shared_system_prompt(&answered);
     answered.iter_mut().for_each(|it| it.turns.retain(|turn| turn.role != Role::System));
-    let first = answered.iter().map(|attempt| &attempt.turns).find(|turns| !turns.is_empty());
-    let Some(first) = first.cloned() else {
+    answered.retain(|attempt| !attempt.turns.is_empty());
+    let Some(first) = answered.first() else {
         return system;
     };
-    let mut shared = first.len();
-    for attempt in answered.iter().filter(|attempt| !attempt.turns.is_empty()) {
-        shared = shared.min(common_length(&first, &attempt.turns));
+    let (turns, given) = (first.turns.clone(), first.given_turns);
+    let lengths = answered.iter().map(|attempt| common_length(&turns, &attempt.turns));
+    let shared = lengths.min().unwrap_or(0);
+
+    // What one arm alone was given is its treatment, so the baseline's opening stands for all.
+    let is_apart = shared == 0 || answered.iter().any(|attempt| attempt.given_turns > shared);
+    let in_task = if is_apart { given.max(1) } else { shared };
+    let has_own_turns = if is_apart {
+        turns.len() > in_task
+    } else {
+        answered.iter().any(|attempt| attempt.turns.len() > shared)
+    };
+    if is_apart
+        && (task.prompt.is_none() || task.prompt.as_deref() == conversation::opening(&turns))
+    {
+        task.run_with_other_prompt = answered.last().map(|attempt| attempt.origin.clone());
+        task.prompt = conversation::opening(&turns).map(str::to_owned);
     }
-    if shared == 0 {
-        // What one arm alone was told at the start is its treatment, and is never shown.
-        if task.prompt.is_none() || conversation::opening(&first) == task.prompt.as_deref() {
-            task.run_with_other_prompt = answered.last().map(|attempt| attempt.origin.clone());
-            task.prompt = conversation::as_task(&first);
-        }
-        return system;
-    }
-    let has_own_turns = answered.iter().any(|attempt| attempt.turns.len() > shared);
     if has_own_turns {
-        answered.iter_mut().for_each(|attempt| show_own_turns(attempt, shared));
+        for attempt in answered {
+            let start = if is_apart { attempt.given_turns.max(1) } else { shared };
+            show_own_turns(attempt, start);
+        }
     }
-    if has_own_turns || shared > 1 {
-        task.prompt = Some(with_turns(task.prompt.take(), &first[..shared]));
+    if has_own_turns || in_task > 1 {
+        task.prompt = Some(with_turns(task.prompt.take(), &turns[..in_task.min(turns.len())]));
     }
     system
 }

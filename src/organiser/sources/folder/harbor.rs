@@ -160,10 +160,11 @@ impl Trial {
             let agent = &phase["agent_execution"];
             fields::seconds_between(&agent["started_at"], &agent["finished_at"])
         };
+        // Harbor may keep a reward that an error has made void.
+        let is_void = result["reward_valid"] == false;
+        let reward = |value| if is_void { None } else { fields::number(value) };
         let attempt = Attempt {
-            scores: entries(rewards)
-                .map(|(name, it)| (name.to_owned(), fields::number(it)))
-                .collect(),
+            scores: entries(rewards).map(|(name, it)| (name.to_owned(), reward(it))).collect(),
             cost: Cost {
                 tokens: phases.iter().filter_map(tokens).reduce(u64::saturating_add),
                 seconds: phases.iter().filter_map(seconds).sum1(),

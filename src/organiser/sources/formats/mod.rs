@@ -22,7 +22,7 @@ use super::listing::{Listing, UNNAMED};
 use super::model::Output;
 use super::request::{Field, Request};
 use super::task::Task;
-use super::transcript::{self, Transcript};
+use super::transcript::{self, Transcript, chat};
 use crate::base::document::Document;
 use crate::base::file_kind::FileKind;
 use crate::base::input::json::{self, Located};
@@ -185,9 +185,10 @@ fn unwrap_rows(mut page: Located, is_alone: bool, request: &Request) -> Vec<Loca
         let is_start_of = |path: &str| fold(path.split('.').next().unwrap_or(path)) == fold(key);
         fold(key) == "output" || named_columns(request).any(is_start_of)
     };
-    let lists = entries(&page.value).filter(|(key, value)| {
-        value[0].is_object()
-            && (PAGE_KEYS.contains(key) || is_alone && !PARTS_OF_A_ROW.contains(key))
+    let lists = entries(&page.value).filter(|(key, list)| {
+        let is_part_of_row =
+            PARTS_OF_A_ROW.contains(key) || key.contains('.') || chat::turns(list).is_some();
+        list[0].is_object() && (PAGE_KEYS.contains(key) || is_alone && !is_part_of_row)
     });
     let cells = |list: &Value| items(list).iter().map(|row| entries(row).count()).sum::<usize>();
     let fullest = lists.max_by_key(|(key, list)| (PAGE_KEYS.contains(key), cells(list)));

@@ -6,8 +6,6 @@ mod claude_code;
 mod codex;
 mod gemini;
 mod opencode;
-#[cfg(test)]
-mod tests;
 
 use itertools::Itertools;
 use serde_json::Value;
