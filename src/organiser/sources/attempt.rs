@@ -7,6 +7,7 @@ use super::conversation::Turn;
 use super::fields::entries;
 use super::model::{Output, Trace};
 use super::transcript::{self, Transcript};
+use crate::base::input::fold;
 use crate::organiser::study::{Cost, Grade};
 
 #[derive(Debug, Clone)]
@@ -63,12 +64,13 @@ impl Attempt {
     /// As [`Self::of_output`], for a function's result, where `{"answer": …}` is its answer.
     pub fn of_returned(origin: impl Into<String>, value: &Value) -> Self {
         const RECORDS: [&str; 3] = ["messages", "usage", "intermediate_steps"];
-        let fields = entries(value).filter(|(name, it)| !it.is_null() && !RECORDS.contains(name));
+        let is_record = |name: &str| RECORDS.contains(&&*fold(name));
+        let fields = entries(value).filter(|(name, it)| !it.is_null() && !is_record(name));
         let mut fields = fields.collect_vec();
         let is_answer = |value: &Value| value.is_string() || transcript::of_value(value).is_some();
         let position = match fields[..] {
             [(_, only)] if is_answer(only) => Some(0),
-            _ => fields.iter().position(|(name, value)| *name == "output" && is_answer(value)),
+            _ => fields.iter().position(|(name, value)| fold(name) == "output" && is_answer(value)),
         };
         let Some(position) = position else {
             return Self::of_output(origin, value);

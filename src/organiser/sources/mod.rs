@@ -28,7 +28,7 @@ mod warning;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use assemble::{Assembler, CaseParts};
 use cases::{CasesFile, Catalogue, ContextFields, Probe};
 pub use formats::plugin_eval::grader_wording;
@@ -78,9 +78,12 @@ pub fn read(request: &Request) -> Result<Source> {
 
 fn list_all(request: &Request) -> Result<Listing> {
     let listings = request.paths.iter().map(|path| {
-        let listing =
-            if path.is_dir() { folder::list(path, request) } else { formats::list(path, request) };
-        Ok((path.clone(), listing?))
+        if path.is_dir() {
+            return Ok((path.clone(), folder::list(path, request)?));
+        }
+        let listing = formats::list(path, request)?;
+        ensure!(!listing.parts.is_empty(), "found no runs in {}", path.display());
+        Ok((path.clone(), listing))
     });
     Ok(arms::combine(listings.collect::<Result<_>>()?, request))
 }

@@ -166,7 +166,8 @@ pub fn guesses(table: &Table, request: &Request, has: impl Fn(Field) -> bool) ->
     let prompt =
         writing().find(|it| it.is_named_like(&PROMPT_WORDS) && !it.is_named_like(&OUTPUT_WORDS));
     let is_prompt = |it: &&Profile| prompt.is_some_and(|prompt| prompt.path == it.path);
-    let outputs = writing().filter(|it| !is_prompt(it));
+    let is_a_field = |it: &&Profile| fold(&it.path).parse::<Field>().is_ok();
+    let outputs = writing().filter(|it| !is_prompt(it) && !is_a_field(it));
     let outputs = outputs.filter(|it| is_output(it) || !it.is_named_like(&ARM_WORDS));
     let named_outputs = outputs.clone().filter(is_output).collect_vec();
     let outputs = outputs.sorted_by_key(|it| std::cmp::Reverse((is_output(it), it.mean_length())));

@@ -90,10 +90,13 @@ fn is_json(name: &str) -> bool {
 }
 
 fn read_transcript(file: &Document) -> Option<Transcript> {
-    if !is_json(&file.path) {
-        return None;
+    let text = file.text()?;
+    if is_json(&file.path) {
+        return transcript::of_text(text);
     }
-    transcript::of_text(file.text()?)
+    // What an agent printed is often kept as plain text.
+    let is_capture = [".txt", ".log", ".out"].iter().any(|end| file.path.ends_with(end));
+    if is_capture && text.contains("{\"type\":") { transcript::of_agent_text(text) } else { None }
 }
 
 /// Reads a run's transcript, and moves it from its files to its logs. Of the JSON beside

@@ -101,14 +101,15 @@ fn attempt(row: Row, root: &Value, tree: &[&Value]) -> Attempt {
         names.iter().find_map(|names| fields::tokens(metrics, names))
     };
     let usd = |metrics: &Value| fields::positive(&metrics["estimated_cost"]);
-    let elapsed =
-        |span: &Value| Some(span["metrics"]["end"].as_f64()? - span["metrics"]["start"].as_f64()?);
+    let elapsed = |span: &Value| {
+        Some(fields::number(&span["metrics"]["end"])? - fields::number(&span["metrics"]["start"])?)
+    };
     let scores = scores(tree.iter().flat_map(|span| entries(&span["scores"])).unique_by(|it| it.0));
     let seconds = match tree.iter().find(|span| is_kind(span, "task")) {
         Some(task) => elapsed(task),
         // The time from the root's start to its end includes scoring.
-        None if scores.is_empty() => summary["duration"].as_f64().or(elapsed(root)),
-        None => summary["duration"].as_f64(),
+        None if scores.is_empty() => fields::number(&summary["duration"]).or(elapsed(root)),
+        None => fields::number(&summary["duration"]),
     };
     let of_calls = || calls.iter().map(|call| &call["metrics"]);
     let mut attempt = Attempt { scores, ..Attempt::of_returned(row.origin(), &root["output"]) };
@@ -117,7 +118,7 @@ fn attempt(row: Row, root: &Value, tree: &[&Value]) -> Attempt {
         seconds,
         usd: of_calls().filter_map(usd).sum1().or(usd(summary)),
     };
-    let start = |call: &Value| call["metrics"]["start"].as_f64().unwrap_or(0.0);
+    let start = |call: &Value| fields::number(&call["metrics"]["start"]).unwrap_or(0.0);
     if let Some(last) = calls.iter().max_by(|one, other| start(one).total_cmp(&start(other))) {
         let reply = last["output"].get(0).unwrap_or(&last["output"]);
         attempt.trace.cut_off |=

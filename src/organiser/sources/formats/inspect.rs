@@ -152,7 +152,7 @@ fn cost(sample: &Value) -> Cost {
     let events = items(&sample["events"]);
     let scoring = scoring_events(events);
     let own = |field: &str| {
-        let figure = |usage: &Value| usage[field].as_f64();
+        let figure = |usage: &Value| fields::number(&usage[field]);
         let total: f64 = entries(&sample["model_usage"]).filter_map(|it| figure(it.1)).sum();
         // A call that the cache answered is in no total.
         let calls = scoring.iter().filter(|it| it["event"] == "model" && it["cache"] != "read");
@@ -164,7 +164,8 @@ fn cost(sample: &Value) -> Cost {
     let scoring_time = last_phase
         .zip(scoring.last())
         .and_then(|(start, end)| fields::seconds_between(&start["timestamp"], &end["timestamp"]));
-    let seconds = sample["total_time"].as_f64().map(|total| total - scoring_time.unwrap_or(0.0));
+    let seconds =
+        fields::number(&sample["total_time"]).map(|total| total - scoring_time.unwrap_or(0.0));
     Cost {
         tokens: own("total_tokens").map(|tokens| tokens as u64),
         seconds: seconds.filter(|seconds| *seconds > 0.0),

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::rows::{cell, columns_under, has_columns, object, scores_in};
+use super::rows::{cell, columns_under, has_columns, object, rows_with, scores_in};
 use crate::base::input::{Row, Table, fold};
 use crate::organiser::sources::attempt::Attempt;
 use crate::organiser::sources::listing::{Listing, UNNAMED};
@@ -23,7 +23,8 @@ pub fn dataframe(table: &Table) -> Result<Option<Listing>> {
     let (example, error, time) =
         (table.column("example_id")?, table.column("error")?, table.column("execution_time")?);
     let mut listing = Listing::default();
-    for row in table.rows() {
+    let texts = inputs.iter().chain(&outputs).map(|&(column, _)| column).collect_vec();
+    for row in rows_with(table, &texts, &mut listing) {
         let mut attempt = attempt(row, &object(row, &outputs))?.or_failed(row.text(error));
         attempt.scores = scores_in(row, &feedback);
         attempt.cost.seconds = row.number(time)?;
@@ -61,7 +62,8 @@ pub fn web_export(table: &Table) -> Result<Option<Listing>> {
     let (status, error) = (column("status")?, column("error")?);
     let (latency, tokens, usd) = (column("latency")?, column("tokens")?, column("total_cost")?);
     let mut listing = Listing::default();
-    for row in table.rows() {
+    let texts = [table.require("inputs")?, table.require("outputs")?];
+    for row in rows_with(table, &texts, &mut listing) {
         let unfinished = row.text(status).filter(|status| fold(status) != "success");
         let attempt = Attempt {
             label: row.ordinal(repetition),

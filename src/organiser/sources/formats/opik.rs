@@ -6,8 +6,8 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::rows::{columns_under, listed_scores, object, scores_in};
-use crate::base::input::{Column, Row, Table, cell_text};
+use super::rows::{columns_under, listed_scores, object, rows_with, scores_in};
+use crate::base::input::{Column, Row, Table, cell_text, fold};
 use crate::organiser::sources::attempt::Attempt;
 use crate::organiser::sources::fields::{self, entries, items};
 use crate::organiser::sources::listing::{Listing, UNNAMED};
@@ -39,7 +39,7 @@ pub fn document(path: &Path, export: &Value) -> Result<Option<Listing>> {
 /// A dataset item holds the expected output beside the inputs.
 fn task(id: Option<String>, item: &Value) -> Task {
     let is_expected = |name: &str| {
-        ["expected", "reference", "ground_truth"].iter().any(|it| name.starts_with(it))
+        ["expected", "reference", "ground_truth"].iter().any(|it| fold(name).starts_with(it))
     };
     let (expected, inputs): (Vec<_>, Vec<_>) =
         entries(item).filter(|(name, _)| *name != "id").partition(|(name, _)| is_expected(name));
@@ -59,6 +59,9 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
     }
     let id = table.column("id")?;
     let mut listing = Listing::default();
+    let answers = table.columns().filter(|(_, name)| experiment_of(name).is_some());
+    let texts = answers.chain(dataset.iter().copied()).map(|(column, _)| column).collect_vec();
+    let rows = rows_with(table, &texts, &mut listing);
     for arm in &arms {
         let prefix = if arm == UNNAMED { String::new() } else { format!("{arm}.") };
         let under = |field: &str| columns_under(table, &format!("{prefix}{field}"));
@@ -67,12 +70,12 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
         // CSV also spreads a nested value over columns of its own.
         outputs.retain(|(_, key)| !key.contains('.'));
         let mut feedback = under("feedback_scores.");
-        feedback.retain(|(_, name)| !name.ends_with("_reason"));
+        feedback.retain(|(_, name)| !fold(name).ends_with("_reason"));
         let inputs = without_answers(table, &dataset, &outputs);
         let assertions = under("assertion_");
         let (duration, tokens, usd) =
             (column("duration")?, column("usage.total_tokens")?, column("total_estimated_cost")?);
-        for row in table.rows() {
+        for &row in &rows {
             let attempt = Attempt {
                 grades: grades(&present(row, &assertions)),
                 scores: scores_in(row, &present_columns(row, &feedback)),
@@ -103,7 +106,7 @@ fn without_answers<'a>(
     dataset: &[(Column, &'a str)],
     outputs: &[(Column, &str)],
 ) -> Vec<(Column, &'a str)> {
-    let answer = outputs.iter().find(|(_, name)| outputs.len() == 1 || *name == "output");
+    let answer = outputs.iter().find(|(_, name)| outputs.len() == 1 || fold(name) == "output");
     let is_answer = |field: Column| {
         answer
             .is_some_and(|(answer, _)| table.rows().all(|row| row.text(field) == row.text(*answer)))

@@ -107,17 +107,19 @@ fn attempt(origin: String, case: &Value, run: &Value) -> Attempt {
     let grades: Vec<_> = scored.filter_map(|(grader, result)| grade(grader, result)).collect();
     let is_graded = grades.iter().all(|grade| grade.passed.is_some());
     let of_trace = transcript.as_ref().map(|it| it.cost).unwrap_or_default();
-    let judging = run["judgeCostUsd"].as_f64().unwrap_or(0.0);
+    let judging = fields::number(&run["judgeCostUsd"]).unwrap_or(0.0);
     let cut_off = files.iter().filter_map(Document::text).any(is_elided)
         || transcript.is_some_and(|transcript| transcript.cut_off);
     let mut attempt = Attempt {
         grades,
         // The score counts a grader's error as a fail.
-        score: if is_graded { run["score"].as_f64() } else { None },
+        score: if is_graded { fields::number(&run["score"]) } else { None },
         cost: Cost {
             tokens: of_trace.tokens,
-            seconds: of_trace.seconds.or(run["durationSeconds"].as_f64()),
-            usd: run["costUsd"].as_f64().map(|total| total - judging).filter(|usd| *usd > 0.0),
+            seconds: of_trace.seconds.or(fields::number(&run["durationSeconds"])),
+            usd: fields::number(&run["costUsd"])
+                .map(|total| total - judging)
+                .filter(|usd| *usd > 0.0),
         },
         ..Attempt::new(origin, Output::Files(with_extracted(files)))
     };

@@ -5,7 +5,10 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use crate::base::input::{Column, Row, Table};
+use crate::base::words::count;
 use crate::organiser::sources::fields::{self, items};
+use crate::organiser::sources::listing::Listing;
+use crate::organiser::sources::warning::Code;
 
 pub type Scores = Vec<(String, Option<f64>)>;
 
@@ -13,13 +16,25 @@ pub fn has_columns(table: &Table, names: &[&str]) -> bool {
     names.iter().all(|name| table.column(name).is_ok_and(|column| column.is_some()))
 }
 
-/// The columns whose names start so, each with the rest of its name.
+/// The columns whose names start so, in any case or spacing, each with the rest of its name.
 pub fn columns_under<'a>(table: &'a Table, prefix: &str) -> Vec<(Column, &'a str)> {
+    let plain = |text: &str| text.to_lowercase().replace(' ', "_");
     let under = |(column, name): (_, &'a str)| {
         let (start, rest) = name.split_at_checked(prefix.len())?;
-        start.eq_ignore_ascii_case(prefix).then_some((column, rest))
+        (plain(start) == plain(prefix)).then_some((column, rest))
     };
     table.columns().filter_map(under).collect()
+}
+
+/// The rows that fill any of these columns. The others, such as a row of totals, are counted.
+pub fn rows_with<'a>(table: &'a Table, columns: &[Column], listing: &mut Listing) -> Vec<Row<'a>> {
+    let is_filled = |row: &Row| columns.iter().any(|&column| row.text(column).is_some());
+    let (filled, others): (Vec<_>, Vec<_>) = table.rows().partition(is_filled);
+    if !others.is_empty() {
+        let detail = format!("{} with neither an input nor an output", count(others.len(), "row"));
+        listing.warnings.push(Code::IgnoredRows.warn(detail));
+    }
+    filled
 }
 
 /// Those cells of a row as one object.

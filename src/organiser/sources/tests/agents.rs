@@ -91,6 +91,14 @@ fn a_session_file_gives_its_prompt_and_keeps_no_tool_that_was_only_offered() {
 }
 
 #[test]
+fn a_stream_that_was_kept_as_plain_text_is_still_a_stream() {
+    let result = json!({"type": "result", "subtype": "success", "result": "Lima."}).to_string();
+    let event = r#"{"type": "click"}"#;
+    let study = Study::at(folder(&[("new/c.txt", &result), ("baseline/c.txt", event)]), &[""]);
+    assert_eq!(study.cases[0].texts(), ["Lima.", event]);
+}
+
+#[test]
 fn codex_gives_its_last_message() {
     let message =
         |text| json!({"type": "item.completed", "item": {"type": "agent_message", "text": text}});

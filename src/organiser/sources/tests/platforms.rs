@@ -32,6 +32,22 @@ fn langsmiths_web_export_needs_no_flags() {
 }
 
 #[test]
+fn an_export_that_has_been_through_a_spreadsheet_gives_the_same_runs() {
+    let sheet = |answer: &str, score: u8| {
+        let answer = answer.replace('"', "\"\"");
+        format!(
+            "Dataset.Question;Output.Output;Duration;Feedback Scores.Right;Feedback Scores.Right Reason\r\n\
+             What is DNS?;\"{answer}\";1500,0;{score};Why\r\n;;3000;7;\r\n"
+        )
+    };
+    let sheets = [("new.csv", &*sheet(DNS[0], 1)), ("baseline.csv", &*sheet(DNS[1], 0))];
+    let study = Study::at(folder(&sheets), &[""]);
+    assert_dns(&study, "- 1.5 -");
+    assert_eq!((study.cases.len(), study.warning("ignored_field")), (1, String::new()));
+    assert!(study.warning("ignored_rows").contains("1 row with neither"));
+}
+
+#[test]
 fn an_arm_that_has_a_file_of_its_own_is_also_known_by_that_file() {
     let folder = folder(&[]);
     for (sample, name, experiment) in

@@ -23,6 +23,15 @@ fn json_lines_and_csv_give_the_same_answers_and_verdicts() {
 }
 
 #[test]
+fn an_index_that_pandas_wrote_with_a_point_still_tells_the_arms_apart() {
+    let rows = fs::read_to_string(samples().join("promptfoo-forms/results.jsonl")).unwrap();
+    let pointed = rows.replace(r#""promptIdx":1"#, r#""promptIdx":1.0"#);
+    assert_ne!(pointed, rows);
+    let study = Study::at(folder(&[("results.jsonl", &pointed)]), &[""]);
+    assert_eq!(study.cases[0].texts(), ["It maps names.", "No idea."]);
+}
+
+#[test]
 fn a_grade_is_promptfoos_own_verdict() {
     let study = Study::sample(&["promptfoo-vars/results.json"]);
     let verdicts = |case: &str| {

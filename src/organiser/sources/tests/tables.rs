@@ -60,11 +60,16 @@ fn a_dotted_path_reaches_an_answer_in_a_list() {
 
 #[test]
 fn no_command_is_suggested_where_none_gives_pairs() {
-    let folder = folder(&[("t.csv", "row_id,hash\n1,a81f\n2,b92e\n")]);
-    let message = refusal(&request(&folder, &["t.csv"]));
-    assert!(
-        message.contains("Its columns are row_id and hash") && !message.contains("blindpair new")
-    );
+    for table in ["row_id,hash\n1,a81f\n2,b92e\n", "case,arm\nc,new\nc,baseline\n"] {
+        let message = refusal(&request(&folder(&[("t.csv", table)]), &["t.csv"]));
+        assert!(message.contains("Its columns are") && !message.contains("blindpair"), "{message}");
+    }
+}
+
+#[test]
+fn a_file_with_a_header_alone_is_named() {
+    let folder = folder(&[("new.csv", "case,output\n"), ("baseline.csv", "case,output\nc,a\n")]);
+    assert!(refusal(&request(&folder, &["new.csv", "baseline.csv"])).ends_with("new.csv"));
 }
 
 #[test]

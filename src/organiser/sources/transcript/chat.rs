@@ -88,10 +88,12 @@ fn content_of(message: &Value) -> &Value {
 fn role_of(message: &Value) -> Option<Role> {
     let class = items(&message["id"]).last().unwrap_or(&Value::Null);
     let names = [&message["role"], &message["from"], &body_of(message)["type"], class];
-    match names.into_iter().find_map(Value::as_str)?.to_ascii_lowercase().as_str() {
+    match names.into_iter().find_map(Value::as_str)?.trim().to_ascii_lowercase().as_str() {
         "system" | "developer" | "systemmessage" => Some(Role::System),
-        "user" | "human" | "humanmessage" => Some(Role::User),
-        "assistant" | "ai" | "model" | "gpt" | "aimessage" => Some(Role::Assistant),
+        "user" | "human" | "prompter" | "humanmessage" => Some(Role::User),
+        "assistant" | "ai" | "model" | "gpt" | "bot" | "chatbot" | "aimessage" => {
+            Some(Role::Assistant)
+        }
         _ => None,
     }
 }

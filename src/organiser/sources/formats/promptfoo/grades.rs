@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::base::input::cell_text;
-use crate::organiser::sources::fields::items;
+use crate::organiser::sources::fields::{self, items};
 use crate::organiser::study::Grade;
 
 /// The reason of a test that checks nothing, which promptfoo passes with a score of 1.
@@ -40,8 +40,11 @@ pub fn of_result(row: &Value) -> (Vec<Grade>, Option<f64>) {
     if grades.is_empty() {
         return (grades, None);
     }
-    let score =
-        if grades.iter().all(|it| it.passed.is_some()) { row["score"].as_f64() } else { None };
+    let score = if grades.iter().all(|it| it.passed.is_some()) {
+        fields::number(&row["score"])
+    } else {
+        None
+    };
     let test = &row["testCase"];
     if test["threshold"].is_number() || !test["assertScoringFunction"].is_null() {
         grades = vec![together(&grades, result, &test["threshold"])];
@@ -59,7 +62,7 @@ fn single(component: &Value) -> Option<Grade> {
 /// A group that failed while one of its members could not be graded might have passed.
 fn together(members: &[Grade], result: &Value, threshold: &Value) -> Grade {
     let listed = members.iter().map(|member| &member.text).join("; ");
-    let text = match threshold.as_f64() {
+    let text = match fields::number(threshold) {
         Some(threshold) => format!("Scores at least {threshold} on: {listed}"),
         None => format!("Passes as a set: {listed}"),
     };

@@ -62,8 +62,9 @@ pub fn rows(table: &Table) -> Result<Option<Listing>> {
 
 /// `file` is the whole JSON document, which JSON Lines lack.
 fn read(path: &Path, mut rows: Vec<(String, &Value)>, file: &Value) -> Listing {
-    let column = |row: &Value| row["promptIdx"].as_u64().unwrap_or(0) as usize;
-    rows.sort_by_key(|(_, row)| (row["testIdx"].as_u64(), column(row)));
+    let index = |value: &Value| fields::number(value).unwrap_or(0.0) as usize;
+    let column = |row: &Value| index(&row["promptIdx"]);
+    rows.sort_by_key(|(_, row)| (index(&row["testIdx"]), column(row)));
     let setting = |row: &Value| Setting {
         label: cell_text(&row["prompt"]["label"]).unwrap_or_default(),
         template: cell_text(&file["results"]["prompts"][column(row)]["raw"]),
@@ -111,7 +112,11 @@ fn attempt(origin: &str, row: &Value, listing: &mut Listing) -> Attempt {
         score,
         cost: Cost {
             tokens: usage.iter().find_map(|usage| fields::tokens(usage, &["total"])),
-            seconds: if is_timed { row["latencyMs"].as_f64().map(|ms| ms / 1000.0) } else { None },
+            seconds: if is_timed {
+                fields::number(&row["latencyMs"]).map(|ms| ms / 1000.0)
+            } else {
+                None
+            },
             usd: fields::positive(&row["cost"]),
         },
         ..output(origin, &response["output"], listing)
