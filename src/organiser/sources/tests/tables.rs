@@ -61,7 +61,8 @@ fn a_dotted_path_reaches_an_answer_in_a_list() {
 #[test]
 fn no_command_is_suggested_where_none_gives_pairs() {
     for table in ["row_id,hash\n1,a81f\n2,b92e\n", "case,arm\nc,new\nc,baseline\n"] {
-        let message = refusal(&request(&folder(&[("t.csv", table)]), &["t.csv"]));
+        let folder = folder(&[("t.csv", table)]);
+        let message = refusal(&request(&folder, &["t.csv"]));
         assert!(message.contains("Its columns are") && !message.contains("blindpair"), "{message}");
     }
 }
@@ -119,6 +120,7 @@ fn lower_is_better_turns_a_score_round_within_its_range() {
 #[test]
 fn the_pairs_of_a_table_are_counted_before_any_case_is_read() {
     let rows = "case,arm,output,error\nc,new,a,\nc,new,b,\nc,new,,429\nc,baseline,x,\nc,baseline,y,\nc,baseline,z,\n";
-    let source = read(&request(&folder(&[("t.csv", rows)]), &["t.csv"])).unwrap();
+    let folder = folder(&[("t.csv", rows)]);
+    let source = read(&request(&folder, &["t.csv"])).unwrap();
     assert_eq!(source.cases[0].pairs, 2);
 }
