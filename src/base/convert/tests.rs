@@ -107,11 +107,15 @@ fn files_inside_a_document_are_cleaned_too() {
 fn what_no_page_shows_is_still_handed_to_blinding() {
     let file = with_part(
         &word_file("<p/>"),
-        "customXml/a.xml",
-        "<a by='the treatment'><p><t>wi</t><t>th</t></p></a>",
+        "customXml/draft_two.xml",
+        "<a xmlns='urn:maker' by='the treatment'><p><t>wi</t><t>th</t></p></a>",
     );
     let strings = converted("a.docx", &file).strings;
-    assert!(["the treatment", "with"].iter().all(|it| strings.lines().any(|line| line == *it)));
+    assert!(
+        ["the treatment", "with", "urn:maker", "draft_two.xml"]
+            .iter()
+            .all(|it| strings.lines().any(|line| line == *it))
+    );
 }
 
 #[test]
@@ -155,6 +159,33 @@ fn a_workbook_shows_shared_formulas_and_no_false_zero() {
     let book = with_part(&sample("budget", "budget.xlsx"), "xl/worksheets/sheet1.xml", sheet);
     let expected = "AB2: =A2*$C$1\n[Hidden row: AB3: =A3*$C$1 [stored: 0.3]]\n";
     assert!(text("a.xlsx", &book).ends_with(expected), "{}", text("a.xlsx", &book));
+}
+
+#[test]
+fn an_array_formula_names_its_cells_in_place_of_their_false_zeros() {
+    let sheet = "<worksheet><sheetData>\
+        <row><c><f t='array' ref='A1:A2'>_xlfn.UNIQUE(C1:C2)</f><v>0</v></c></row>\
+        <row><c><v>0</v></c><c><v>0</v></c></row><row><c><v>0</v></c></row></sheetData></worksheet>";
+    let book = with_part(&sample("budget", "budget.xlsx"), "xl/worksheets/sheet1.xml", sheet);
+    let shown = text("a.xlsx", &book);
+    assert!(shown.ends_with("A1: =UNIQUE(C1:C2) [fills A1:A2]\nB2: 0\nA3: 0\n"), "{shown}");
+}
+
+#[test]
+fn a_ticked_box_differs_from_an_empty_one() {
+    let body =
+        "<p><r><sym char='2612'/><sym font='Wingdings' char='F0A8'/><sym char='F04A'/></r></p>";
+    assert!(text("a.docx", word_file(body)).starts_with("☒☐[Symbol]\n"));
+}
+
+#[test]
+fn the_words_of_the_format_itself_are_not_handed_to_blinding() {
+    for (case, name, word) in
+        [("slides", "talk.pptx", "slides/"), ("summary", "figures.pdf", "PDF")]
+    {
+        let original = sample(case, name);
+        assert!(holds(&original, word) && !converted(name, &original).strings.contains(word));
+    }
 }
 
 #[test]

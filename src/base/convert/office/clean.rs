@@ -10,6 +10,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use super::drawing::is_file_name;
+use super::inspect;
 use super::package::{Package, Relation};
 use super::xml::{Element, is_reference};
 use crate::base::convert::{Cleaned, Strings, picture};
@@ -38,9 +39,6 @@ const REFUSED: [&str; 8] = [
     "xlMacrosheet",
     "webextension",
 ];
-/// Fields and functions that fetch or start something.
-const CALLS_OUT: [&str; 6] =
-    ["DDE ", "DDEAUTO", "INCLUDETEXT", "INCLUDEPICTURE", "WEBSERVICE(", "IMAGE("];
 const AUTHOR: &str = "Author";
 const TIME: &str = "2000-01-01T00:00:00Z";
 /// A chart holds its own workbook, which holds no further file.
@@ -66,7 +64,7 @@ fn clean_nested(package: &Package, depth: usize) -> Result<Cleaned> {
         let bytes = bytes.as_deref().context("a part is damaged")?;
         let cleaned = if let Ok(xml) = package.xml(name) {
             let cleaned = apply(xml.input_text(), edits(package, name, &xml, &dropped));
-            gather(&Document::parse(&cleaned)?, &mut strings)?;
+            inspect::part(&Document::parse(&cleaned)?, &mut strings)?;
             cleaned.into_bytes()
         } else if let Some(picture) = picture::clean(bytes)? {
             picture
@@ -79,7 +77,7 @@ fn clean_nested(package: &Package, depth: usize) -> Result<Cleaned> {
             strings.add_printable(bytes);
             bytes.to_vec()
         };
-        strings.add(name);
+        inspect::part_name(name, &mut strings);
         archive.start_file(name.as_str(), options)?;
         archive.write_all(&cleaned)?;
     }
@@ -169,36 +167,4 @@ fn apply(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
         }
     }
     edited + text.get(copied..).unwrap_or_default()
-}
-
-/// Gathers a part's strings, with the runs of each paragraph joined, and refuses what calls out.
-fn gather(xml: &Document, strings: &mut Strings) -> Result<()> {
-    let is_paragraph = |node: Node| matches!(node.name(), "p" | "si" | "is" | "comment");
-    let is_run = |node: &Node| matches!(node.name(), "t" | "delText");
-    for node in xml.descendants().filter(Node::is_element) {
-        let instruction = match node.name() {
-            "p" => node.all("instrText").map(Node::own_text).collect(),
-            "f" => node.own_text().to_owned(),
-            _ => node.get("instr").unwrap_or_default().to_owned(),
-        };
-        let instruction = instruction.to_uppercase();
-        ensure!(!CALLS_OUT.iter().any(|call| instruction.contains(call)), "it calls out");
-
-        if is_paragraph(node) {
-            strings.add(&node.descendants().filter(is_run).map(Node::own_text).collect::<String>());
-        }
-        if !is_run(&node) || !node.ancestors().any(is_paragraph) {
-            node.children().filter(Node::is_text).for_each(|text| strings.add(text.own_text()));
-        }
-        for attribute in node.attributes().filter(|it| !is_vocabulary(node, it)) {
-            strings.add(attribute.value());
-        }
-    }
-    Ok(())
-}
-
-/// Addresses, and words of the format itself that an arm may share: "baseline", "Courier New".
-fn is_vocabulary(element: Node, attribute: &Attribute) -> bool {
-    matches!(attribute.name(), "r" | "Type" | "ContentType")
-        || matches!(element.name(), "vertAlign" | "textAlignment")
 }

@@ -173,7 +173,7 @@ impl<'a> Word<'a> {
             "br" if node.get("type") == Some("page") => runs.push(marks, "[Page break]"),
             "br" | "cr" => runs.push(marks, "\n"),
             "noBreakHyphen" => runs.push(marks, "-"),
-            "sym" => runs.push(marks, "[Symbol]"),
+            "sym" => runs.push(marks, &symbol(node)),
             "oMath" => return runs.push(marks, &math::linear(node)),
             "instrText" | "fldChar" => paragraph.follow_field(node, marks),
             "ins" | "moveTo" => marks.change = Some(Change::Inserted),
@@ -230,6 +230,22 @@ impl Paragraph {
             _ => {}
         }
     }
+}
+
+/// A character given by its code. In a font of symbols only the ticks and boxes are known here.
+fn symbol(node: Node) -> String {
+    const FIRST_OF_SYMBOL_FONTS: u32 = 0xf000;
+    let code = node.get("char").and_then(|code| u32::from_str_radix(code, 16).ok()).unwrap_or(0);
+    let character = match (node.get("font"), code) {
+        (Some("Wingdings"), 0xf06f | 0xf0a8) => Some('☐'),
+        (Some("Wingdings"), 0xf0fb) => Some('✗'),
+        (Some("Wingdings"), 0xf0fc) => Some('✓'),
+        (Some("Wingdings"), 0xf0fd) => Some('☒'),
+        (Some("Wingdings"), 0xf0fe) => Some('☑'),
+        (_, 0x100..FIRST_OF_SYMBOL_FONTS) => char::from_u32(code),
+        _ => None,
+    };
+    character.map_or_else(|| labelled("Symbol", ""), String::from)
 }
 
 /// The marks of a run or a style, on top of those that it inherits.

@@ -200,6 +200,10 @@ fn series(series: Node) -> Block {
     if points.is_empty() {
         points = [cells(numbers), cells(labels)].iter().filter(|it| !it.is_empty()).join(" by ");
     }
+    let sizes = series.named("bubbleSize").flat_map(values).join("; ");
+    if !sizes.is_empty() {
+        points += &format!(" (sizes: {sizes})");
+    }
     Block::Item(format!("{}: {points}", format!("Series {name}").trim_end()))
 }
 

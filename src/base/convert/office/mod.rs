@@ -5,6 +5,7 @@
 mod clean;
 pub mod docx;
 mod drawing;
+mod inspect;
 mod math;
 mod numbering;
 mod package;

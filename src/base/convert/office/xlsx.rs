@@ -39,6 +39,7 @@ fn read(package: &Package, main: &str, unshown: &mut Unshown) -> Result<Vec<Bloc
         ),
         is_uncalculated: is_set("calcPr", "fullCalcOnLoad"),
         shared_formulas: HashMap::new(),
+        arrays: Vec::new(),
         unshown,
     };
     let mut blocks = Vec::new();
@@ -71,6 +72,8 @@ struct Book<'a> {
     is_uncalculated: bool,
     /// Of the sheet that is being read: each formula that cells share, and where it was given.
     shared_formulas: HashMap<String, (String, Position)>,
+    /// Of the same sheet: the first and last cell of each array formula that reaches this row.
+    arrays: Vec<(Position, Position)>,
     unshown: &'a mut Unshown,
 }
 
@@ -79,6 +82,7 @@ impl Book<'_> {
         let sheet = self.unshown.part(self.package, Some(name))?;
         let relations = self.package.relations(name);
         self.shared_formulas.clear();
+        self.arrays.clear();
         let mut blocks = Vec::new();
         let mut index = 0;
         for row in sheet.root_element().named("sheetData").flat_map(Node::elements) {
@@ -104,6 +108,7 @@ impl Book<'_> {
 
     /// Only the cells that hold something, so that a far cell costs no more than a near one.
     fn row(&mut self, row: Node, index: u32) -> Option<Block> {
+        self.arrays.retain(|(_, last)| last.0 >= index);
         let mut cells = Vec::new();
         let mut column = 0;
         for cell in row.named("c") {
@@ -133,11 +138,18 @@ impl Book<'_> {
             Some("str" | "e" | "d") => join_lines(stored),
             _ => self.number(stored, cell.number("s").unwrap_or(0)),
         };
+        let is_false_zero = stored == "0" && self.is_uncalculated;
         let Some(formula) = cell.child("f").map(|formula| self.formula(formula, position)) else {
-            return value;
+            let is_filled =
+                |(first, last): &(Position, Position)| (first.1..=last.1).contains(&position.1);
+            return if is_false_zero && self.arrays.iter().any(is_filled) {
+                String::new()
+            } else {
+                value
+            };
         };
         let is_empty_text = cell.get("t") == Some("str") && !self.is_uncalculated;
-        if stored.is_empty() && !is_empty_text || stored == "0" && self.is_uncalculated {
+        if stored.is_empty() && !is_empty_text || is_false_zero {
             self.unshown.results += 1;
             return format!("={formula}");
         }
@@ -160,7 +172,16 @@ impl Book<'_> {
     }
 
     fn formula(&mut self, formula: Node, position: Position) -> String {
-        let text = join_lines(formula.own_text());
+        // Excel stores its newer functions under these prefixes, and never shows them.
+        let prefixes = ["_xlfn.", "_xlws.", "_xlpm."].into_iter();
+        let text = prefixes.fold(join_lines(formula.own_text()), |text, it| text.replace(it, ""));
+        if formula.get("t") == Some("array")
+            && let Some(range) = formula.get("ref")
+            && let Some(last) = range.split_once(':').and_then(|(_, last)| position_of(last))
+        {
+            self.arrays.push((position, last));
+            return format!("{text} [fills {range}]");
+        }
         let Some(id) = formula.get("si") else {
             return text;
         };
@@ -254,6 +275,11 @@ fn rich_text(node: Node) -> String {
     let runs = node.elements().filter(|run| matches!(run.name(), "t" | "r"));
     // This is how a carriage return is written.
     runs.map(Node::run_text).join("").replace("_x000D_", "")
+}
+
+fn position_of(address: &str) -> Option<Position> {
+    let row: u32 = address.trim_start_matches(char::is_alphabetic).parse().ok()?;
+    Some((row.checked_sub(1)?, column_index(address)?))
 }
 
 /// From an address such as `AB12`.

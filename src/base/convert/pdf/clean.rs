@@ -119,7 +119,8 @@ fn inspect(object: &Object, strings: &mut Strings) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    for (key, value) in dictionary {
+    // Every page lists "PDF" under this key, which would name a skill called "pdf".
+    for (key, value) in dictionary.iter().filter(|(key, _)| *key != b"ProcSet") {
         inspect_name(key, strings)?;
         inspect(value, strings)?;
     }
