@@ -97,10 +97,10 @@ fn the_demo_ends_with_an_assertion_written_and_runs_twice() {
     for name in ["demo", "demo-2"] {
         assert!(project.ok("demo --auto").contains("model-labelled"));
         let cases = project.read(&format!("sessions/{name}-study/careful-code/evals/evals.json"));
-        assert_eq!(
-            String::from_utf8(cases).unwrap().matches("has no fault of this kind").count(),
-            4
-        );
+        let cases = String::from_utf8(cases).unwrap();
+        // Four cases get its wording, and each gets it again beside the pattern.
+        assert_eq!(cases.matches("has no fault of this kind").count(), 8);
+        assert_eq!(cases.matches("not-regex").count(), 4);
     }
     assert!(project.ok("demo").contains("blindpair review demo-3 --as you"));
 }

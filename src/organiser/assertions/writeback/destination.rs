@@ -158,7 +158,7 @@ impl Destination {
             bail!("{}{}", cannot_place(&catalogues, &unplaced), entries(&catalogues, &unplaced));
         }
         for facts in unplaced {
-            self.notes.add_for(facts, "Nothing is written for the cases that have no file here");
+            self.notes.add_for(facts, "Nothing is written, as the case has no file here");
         }
         Ok(placements)
     }

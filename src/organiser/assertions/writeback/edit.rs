@@ -44,7 +44,7 @@ impl Edit {
         let old = if self.bytes.is_some() { &name } else { "(a new file)" };
         let diff = TextDiff::from_lines(&self.before, &self.after);
         let diff = diff.unified_diff().context_radius(2).header(old, &name).to_string();
-        diff.replace("\r\n", "\n")
+        diff.replace("\r\n", "\n").replace('\r', "\n")
     }
 
     /// The user may have edited the file while the preview was on the screen.

@@ -101,8 +101,14 @@ impl Target for File {
     }
 }
 
+/// Reading forgives more than this does.
+fn parse_layout(text: &str) -> Result<CstRootNode> {
+    CstRootNode::parse(text, &ParseOptions::default())
+        .context("only plain JSON can be edited in place; take away any code fence round it")
+}
+
 fn edit_document(text: &str, layout: &Layout, changes: &[(usize, Vec<Change>)]) -> Result<String> {
-    let root = CstRootNode::parse(text, &ParseOptions::default())?;
+    let root = parse_layout(text)?;
     let list = match layout {
         Layout::List(Some(key)) => root.object_value().and_then(|file| file.array_value(key)),
         Layout::List(None) | Layout::OneCase | Layout::Lines => root.array_value(),
@@ -123,7 +129,7 @@ fn edit_lines(text: &str, changes: &[(usize, Vec<Change>)]) -> Result<String> {
     for (entry, changes) in changes {
         let line = &mut lines[filled[*entry]];
         let content = line.trim_end();
-        let root = CstRootNode::parse(content, &ParseOptions::default())?;
+        let root = parse_layout(content)?;
         apply(changes, &root.object_value().context("a case is not an object")?)?;
         // What is added may be laid out on several lines, and no JSON string holds a line end.
         let edited = root.to_string();

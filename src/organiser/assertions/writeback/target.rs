@@ -154,7 +154,11 @@ impl fmt::Display for Notes {
             if cases.is_empty() {
                 writeln!(formatter, "{note}.")?;
             } else {
-                writeln!(formatter, "{note}: {}.", list_first(MOST_NAMED, cases.iter().unique()))?;
+                writeln!(
+                    formatter,
+                    "{note} (for {}).",
+                    list_first(MOST_NAMED, cases.iter().unique())
+                )?;
             }
         }
         Ok(())

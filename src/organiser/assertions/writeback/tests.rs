@@ -265,8 +265,8 @@ fn a_workspace_has_each_cases_own_files_edited_and_the_rest_named() {
         Session::of(vec![case("a", "1", "One"), case("b", "2", "Two"), case("z", "3", "?")]);
     let new = assertion("New", None);
     let one_case = folder.path().join("iteration-10/a/eval_metadata.json");
-    assert_says(session.write(&one_case, &new), "have no file here: b and z.");
-    assert_says(session.write(folder.path(), &new), "have no file here: z.");
+    assert_says(session.write(&one_case, &new), "no file here (for b and z).");
+    assert_says(session.write(folder.path(), &new), "no file here (for z).");
     for (name, is_edited) in [
         ("iteration-2/a", false),
         ("iteration-10/a", true),
@@ -374,7 +374,10 @@ fn promptfoo_matches_an_object_as_the_back_test_did_and_a_threshold_is_pointed_o
     let folder = folder(&[("tests.yaml", "- vars: {q: Two}\n  threshold: 0.5\n")]);
     let session = Session::with_runs(&[&[("answer.json", "{\n  \"status\": \"ok\"\n}")]]);
     let new = assertion("New", Some((Kind::Contains, "\"status\": \"ok\"", None)));
-    assert_says(session.write(&folder.path().join("tests.yaml"), &new), "`threshold: 0.5`: c.");
+    assert_says(
+        session.write(&folder.path().join("tests.yaml"), &new),
+        "`threshold: 0.5` (for c).",
+    );
     assert!(read(&folder, "tests.yaml").contains("JSON.stringify(output, null, 2)"));
 }
 
