@@ -191,7 +191,21 @@ fn a_picture_and_a_page_are_places_for_flaws_and_the_report_shows_the_picture() 
     let flaws = project.lines("export s flaws --format jsonl");
     let quoting = |text: &str| flaws.iter().filter(|flaw| flaw["quote"] == text).count();
     assert_eq!(["[The whole file]", "[Page 2]", "[Slide 2]"].map(quoting), [2; 3]);
-    assert!(project.ok("report s --format html").contains("png;base64,iVBOR"));
+    assert!(project.ok("report s --format html").contains("data:image/png;base64,iVBOR"));
+    assert!(project.ok("feedback s").contains("figures.pdf, page or slide 2"));
+}
+
+#[test]
+fn different_notes_on_whole_pictures_are_different_findings() {
+    let project = workspace();
+    project.ok("new study --name s --case eval-chart --reviewers ana");
+    project.review("s", "ana", |pair| {
+        let flaws = [("left", "The axis has no unit"), ("right", "It names no source")]
+            .map(|(side, note)| json!({"side": side, "path": "harvest.png", "note": note}));
+        json!({"pair": pair["pair"], "choice": "left", "flaws": flaws})
+    });
+    project.ok("unblind s");
+    assert_eq!(project.lines("findings s --json").len(), 2);
 }
 
 #[test]

@@ -42,13 +42,13 @@ pub fn group(results: &Results, ungrouped: &[usize]) -> Vec<Vec<usize>> {
     by_root.into_iter().map(|(_, members)| members.map(|(_, index)| index).collect()).collect()
 }
 
-/// A rule, a brace or the whole of a prompt is where unrelated complaints land.
+/// A rule, a brace, or the whole of a prompt, a page or a picture is where unrelated complaints land.
 fn points_at_something(flaw: &Flaw, results: &Results) -> bool {
     let quote = flaw.quote.text();
     let is_most_of_task = flaw.within.is_none()
         && quote.len() * 5 > results.pair_of(flaw).case().facts.prompt.len() * 3;
     let letters = quote.chars().filter(|c| c.is_alphanumeric()).count();
-    !is_most_of_task && letters >= 2
+    flaw.quote.is_text() && !is_most_of_task && letters >= 2
 }
 
 /// Whether two quotes share enough that a long one cannot chain together the short ones inside it.

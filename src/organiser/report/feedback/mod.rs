@@ -166,6 +166,9 @@ impl CitedFlaw {
             Some(arm) => format!("the {arm}'s {}", quoted.file.path),
             None => format!("the task ({})", quoted.file.path),
         };
+        if let Some(page) = flaw.quote.page() {
+            source += &format!(", page or slide {page}");
+        }
         // The lines of extracted text are ours, and mean nothing in the file itself.
         if !quoted.file.is_extracted()
             && !quoted.range.is_empty()

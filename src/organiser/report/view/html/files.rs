@@ -57,8 +57,12 @@ impl Default for Pictures {
 
 impl ByteBudget {
     /// The address that holds the picture itself. `None` if the file is no picture, or too large.
+    /// It needs no escaping, which would make six bytes of every `/` in it.
     pub fn embed(&mut self, file: &Document) -> Option<String> {
         let (media_type, bytes) = file.picture()?;
+        if !media_type.chars().all(|c| c.is_ascii_alphanumeric() || c == '/') {
+            return None;
+        }
         self.0 = self.0.checked_sub(bytes.len())?;
         Some(format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes)))
     }
