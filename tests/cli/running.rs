@@ -12,7 +12,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Project, Ran};
+use crate::support::{BINARY, Project, Ran, side_with, verdict};
 
 const SKILL: &str = "---\nname: notes\n---\n# Notes\n\n## Greeting\nSay ahoy.\n";
 const FIRST: &str = "notes-workspace/iteration-1";
@@ -159,6 +159,26 @@ fn the_summary_ends_in_a_command_that_makes_a_session() {
     insta::assert_snapshot!(seconds.replace(&text, "$1 …\n$2"));
     let new = text.lines().last().unwrap().trim().strip_prefix("blindpair ").unwrap();
     assert_eq!(lab.0.json(&format!("{new} --json"))["pairs"], 4);
+}
+
+#[test]
+fn what_a_review_writes_back_grades_the_next_iteration() {
+    let lab = Lab::with_cases(1, SAYS_AHOY_WITH_SKILL);
+    lab.summary("--runs 1", 0);
+    lab.0.ok(&format!("new {FIRST} --name s --reviewers ana,ben"));
+    lab.0.review_and_unblind(|pair| verdict(pair, side_with("ahoy", pair)));
+    lab.0.ok("assertions add s --text 'No hello' --not-regex 'hel+o'");
+    lab.0.ok("assertions add s --text Greets --script 'grep -q ahoy answer.md'");
+    lab.0.ok("assertions write s --yes");
+
+    let (summary, warnings) = lab.summary("--runs 1", 0);
+    assert_eq!(iteration_of(&summary), "iteration-2");
+    for (arm, passed) in [("with_skill", 3), ("without_skill", 0)] {
+        let path = format!("notes-workspace/iteration-2/eval-1/{arm}/run-1/grading.json");
+        let grading: Value = serde_json::from_str(&lab.text(&path)).unwrap();
+        assert_eq!(grading["summary"]["passed"], passed, "{warnings}");
+        assert_eq!(grading["summary"]["total"], 3);
+    }
 }
 
 #[test]

@@ -49,6 +49,7 @@ pub struct Check {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(expecting = "an object with a `topic` and an `answer`")]
 pub struct Fact {
     pub topic: String,
     #[serde(deserialize_with = "any_scalar")]
@@ -56,6 +57,7 @@ pub struct Fact {
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object with a `text`, a `kind` and a `value`")]
 struct WrittenPattern {
     text: String,
     #[serde(flatten)]
@@ -63,6 +65,7 @@ struct WrittenPattern {
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object with a `text` and a `command`")]
 struct WrittenCheck {
     text: String,
     command: String,
@@ -336,6 +339,7 @@ mod tests {
             ("files", json!(["../outside.txt"]), "is not inside"),
             ("files", json!(["b.csv"]), "b.csv is not inside"),
             ("checks", json!([{"text": "a"}]), "entry 1 of `checks`: missing field `command`"),
+            ("checks", json!(["Is kind"]), "an object with a `text` and a `command`"),
             ("patterns", json!([{"text": "a", "kind": "like", "value": "b"}]), "not-regex"),
             ("patterns", json!([{"text": "a", "kind": "regex", "value": "("}]), "unclosed"),
             ("dossier", json!({"topic": "a"}), "must be a list"),
