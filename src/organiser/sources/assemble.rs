@@ -273,6 +273,9 @@ fn check_output(attempt: &Attempt, warnings: &mut Vec<Warning>) -> Result<()> {
         let fields = list(&attempt.ignored_fields);
         warnings.push(Code::IgnoredField.warn(format!("{fields}, returned beside the answer")));
     }
+    if attempt.output.answer().is_some_and(transcript::chat::is_printed_by_python) {
+        warnings.push(Code::PrintedMessages.warn(&attempt.origin));
+    }
     let files = attempt.output.files();
     for file in files {
         match &file.content {

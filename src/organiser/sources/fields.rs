@@ -131,6 +131,11 @@ pub fn cost(file: &Value) -> Cost {
     }
 }
 
+/// Whether a record of a reply gives a reason that [`is_early_stop`].
+pub fn stopped_early(reply: &Value) -> bool {
+    is_early_stop(first_alike(reply, &["finish_reason", "finishreason", "stop_reason"]))
+}
+
 /// Whether the model was stopped, by a length limit or a filter, before it had finished.
 pub fn is_early_stop(reason: &Value) -> bool {
     const REASONS: [&str; 6] = [

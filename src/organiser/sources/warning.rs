@@ -16,6 +16,7 @@ pub enum Code {
     NoTask,
     PartialResults,
     PluginProblem,
+    PrintedMessages,
     PromptsDiffer,
     ReasoningInOutput,
     ScoreTurned,
@@ -61,6 +62,10 @@ impl Code {
             ),
             Self::PluginProblem => sealed(
                 "The eval reports a problem with a plugin, so its arm may have run without it.",
+            ),
+            Self::PrintedMessages => sealed(
+                "An output is a list of messages as Python prints it, so it is shown whole, with \
+                 any system prompt and tool calls. Save the messages as JSON, with json.dumps.",
             ),
             Self::PromptsDiffer => sealed(
                 "The runs of a case were given different prompts, and reviewers see only one. \

@@ -28,7 +28,6 @@ pub struct CasesFile {
     by_prompt: HashMap<String, usize>,
 }
 
-#[allow(dead_code)]
 pub struct ListedCase {
     pub id: Option<String>,
     pub name: Option<String>,

@@ -39,6 +39,27 @@ pub fn list(
     if !holds_jobs(tree, entries) {
         return Ok(None);
     }
+    Ok(Some(arms::combine(list_jobs(tree, entries)?, request)))
+}
+
+/// An arm's folder that holds jobs, as Harbor's `--jobs-dir` makes it. All are runs of that arm.
+pub fn list_arm(tree: &Arc<Tree>, arm: &str, folder: &Path) -> Result<Option<Listing>> {
+    let entries = tree.list(folder)?;
+    if !holds_jobs(tree, &entries) {
+        return Ok(None);
+    }
+    let mut listing = Listing::default();
+    for (_, mut job) in list_jobs(tree, &entries)? {
+        for setting in job.arms() {
+            let name = if setting == UNNAMED { arm.to_owned() } else { format!("{arm}/{setting}") };
+            job.rename(&setting, &name);
+        }
+        listing.absorb(job);
+    }
+    Ok(Some(listing))
+}
+
+fn list_jobs(tree: &Arc<Tree>, entries: &[Entry]) -> Result<Vec<(PathBuf, Listing)>> {
     let mut jobs = Vec::new();
     for folder in folders(entries) {
         let entries = tree.list(&folder.path)?;
@@ -46,7 +67,7 @@ pub fn list(
             jobs.push((folder.path.clone(), list_job(tree, &folder.path, &entries)?));
         }
     }
-    Ok(Some(arms::combine(jobs, request)))
+    Ok(jobs)
 }
 
 pub fn holds_jobs(tree: &Tree, entries: &[Entry]) -> bool {

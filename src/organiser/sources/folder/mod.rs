@@ -90,7 +90,10 @@ fn arm_folders<'a>(entries: &'a [Entry], request: &Request) -> Vec<(&'a str, &'a
 fn arms_in(tree: &Arc<Tree>, root: &Path, arms: &[(&str, &Path)]) -> Result<Listing> {
     let mut listing = Listing::default();
     for (name, folder) in arms {
-        listing.parts.extend(arm::list(tree, name, folder)?);
+        match harbor::list_arm(tree, name, folder)? {
+            Some(jobs) => listing.absorb(jobs),
+            None => listing.parts.extend(arm::list(tree, name, folder)?),
+        }
     }
     Ok(with_surroundings(listing, root))
 }

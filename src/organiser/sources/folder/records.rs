@@ -69,7 +69,7 @@ pub fn is_about_run(config: &Value) -> bool {
 /// Limits are powers of two, and an answer of just that length has almost surely met one.
 pub fn reached_limit(config: &Value) -> bool {
     let written = config["output_tokens"].as_u64();
-    fields::is_early_stop(first(config, &["stop_reason", "finish_reason"]))
+    fields::stopped_early(config)
         || written.is_some_and(|written| {
             written >= 1024 && written.is_power_of_two() || config["max_tokens"] == written
         })

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::rows::{columns_under, has_columns, object, scores, scores_in};
 use crate::base::input::{Row, Table, cell_text, fold};
 use crate::organiser::sources::attempt::Attempt;
-use crate::organiser::sources::fields::{self, entries, first, items};
+use crate::organiser::sources::fields::{self, entries, items};
 use crate::organiser::sources::listing::{Listing, UNNAMED};
 use crate::organiser::sources::task::Task;
 use crate::organiser::study::Cost;
@@ -121,8 +121,7 @@ fn attempt(row: Row, root: &Value, tree: &[&Value]) -> Attempt {
     let start = |call: &Value| fields::number(&call["metrics"]["start"]).unwrap_or(0.0);
     if let Some(last) = calls.iter().max_by(|one, other| start(one).total_cmp(&start(other))) {
         let reply = last["output"].get(0).unwrap_or(&last["output"]);
-        attempt.trace.cut_off |=
-            fields::is_early_stop(first(reply, &["finish_reason", "stop_reason"]));
+        attempt.trace.cut_off |= fields::stopped_early(reply);
     }
     attempt.or_failed(cell_text(&root["error"]))
 }

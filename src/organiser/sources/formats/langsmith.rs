@@ -9,6 +9,7 @@ use crate::base::input::{Row, Table, fold};
 use crate::organiser::sources::attempt::Attempt;
 use crate::organiser::sources::listing::{Listing, UNNAMED};
 use crate::organiser::sources::task::Task;
+use crate::organiser::sources::transcript::chat;
 use crate::organiser::study::Cost;
 
 /// A file holds one arm.
@@ -86,15 +87,11 @@ fn task(source_id: Option<String>, inputs: &Value, reference: &Value) -> Task {
     Task { source_id, expected: Task::of_input(reference).into_text(), ..Task::of_input(inputs) }
 }
 
-/// Messages that were saved as Python prints them hold the system prompt and the model's name,
-/// and cannot be taken apart safely.
+/// Messages that were saved as Python prints them hold the system prompt and the model's name.
 fn attempt(row: Row, outputs: &Value) -> Result<Attempt> {
     let attempt = Attempt::of_returned(row.origin(), outputs);
-    let text = attempt.output.answer().unwrap_or_default();
-    let is_structure = ["content=", "[", "{"].iter().any(|start| text.starts_with(start));
-    let has_printed_message = text.contains(" additional_kwargs={") || text.contains("{'role': '");
     ensure!(
-        !(is_structure && has_printed_message),
+        !attempt.output.answer().is_some_and(chat::is_printed_by_python),
         "{}: the output is a list of messages as Python prints it, with its system prompt and \
          model. Save the results with\n  df.to_json(\"results.jsonl\", orient=\"records\", \
          lines=True, default_handler=lambda it: it.model_dump() if hasattr(it, \"model_dump\") \

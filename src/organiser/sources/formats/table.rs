@@ -190,6 +190,8 @@ impl<'a> Layout<'a> {
             _ if is_replies => of_replies(row, items(&value)),
             _ => Attempt::of_output(row.origin(), &value),
         };
+        let stop = self.table.column("finish_reason")?.or(self.table.column("stop_reason")?);
+        attempt.trace.cut_off |= fields::is_early_stop(row.value(stop));
         attempt.label = row.ordinal(self.get(Field::Run));
         if let Some(column) = self.get(Field::Grades).filter(|&it| row.text(it).is_some()) {
             attempt.grades = read_grades(&json::parse_embedded(row.value(column)))

@@ -153,6 +153,19 @@ fn an_error_of_harbors_verifier_leaves_the_run_whole_and_ungraded() {
 }
 
 #[test]
+fn the_jobs_in_an_arms_folder_are_all_runs_of_that_arm() {
+    let folder = folder(&[]);
+    for job in ["with-skills/may", "with-skills/june", "without-skills/may"] {
+        let stream = json!({"type": "result", "subtype": "success", "result": job});
+        write(&folder, &format!("{job}/t__1/result.json"), r#"{"task_name": "t"}"#);
+        write(&folder, &format!("{job}/t__1/agent/claude-code.txt"), stream.to_string());
+    }
+    let study = Study::at(&folder, &[""]);
+    assert_eq!(study.case("t").texts(), ["with-skills/june", "without-skills/may"]);
+    assert_eq!(study.case("t").runs.len(), 3);
+}
+
+#[test]
 fn a_trajectory_stands_wherever_an_output_does() {
     let run =
         run_of(&[sample_json("harbor/jobs/monday/sum-column__mmmmmmm/agent/trajectory.json")]);

@@ -123,6 +123,39 @@ fn replies_are_put_between_the_questions_of_the_cases_file() {
 }
 
 #[test]
+fn a_reply_that_met_a_length_limit_is_cut_off_in_each_providers_form() {
+    let message = json!({"role": "assistant", "content": "It is"});
+    let parts = json!({"role": "model", "parts": [{"text": "It is"}]});
+    let langchain =
+        json!({"type": "ai", "content": "It is", "response_metadata": {"finish_reason": "length"}});
+    for mut row in [
+        json!({"output": {"choices": [{"message": message, "finish_reason": "length"}]}}),
+        json!({"output": {"role": "assistant", "content": "It is", "stop_reason": "max_tokens"}}),
+        json!({"output": {"candidates": [{"content": parts, "finishReason": "MAX_TOKENS"}]}}),
+        json!({"output": [langchain]}),
+        json!({"output": "It is", "finish_reason": "length"}),
+    ] {
+        (row["case"], row["arm"]) = (json!("c"), json!("new"));
+        let study = Study::of_rows(&[
+            row.clone(),
+            json!({"case": "c", "arm": "baseline", "output": "No."}),
+        ]);
+        assert_eq!(study.cases[0].texts(), ["It is", "No."], "{row}");
+        assert_eq!(
+            Arm::BOTH.map(|arm| study.cases[0].run(arm).trace.cut_off),
+            [true, false],
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn messages_as_python_prints_them_are_warned_of_in_any_table() {
+    let study = of_outputs(&json!("[{'role': 'system', 'content': 'Be brief.'}]"), &json!("No."));
+    assert!(study.warning("printed_messages").contains("json.dumps"));
+}
+
+#[test]
 fn a_sentence_that_citations_split_is_one_sentence() {
     let study = Study::sample(&["anthropic-citations"]);
     let sentence = "The page says that grass is green and the sky is blue.";

@@ -18,12 +18,16 @@ pub fn read(events: &[Value]) -> Option<Transcript> {
         [only] => (only, only),
         _ => (&Value::Null, &Value::Null),
     };
-    let lists = [items(&request["messages"]), items(&request["input"]), events];
-    let mut history = lists.into_iter().find(|list| is_conversation(list)).unwrap_or_default();
+    let lists = ["messages", "input", "contents"].map(|key| items(&request[key]));
+    let mut lists = lists.into_iter().chain([events]);
+    let mut history = lists.find(|list| is_conversation(list)).unwrap_or_default();
     let error = response["error"]["message"].as_str().filter(|_| request != response);
-    let choice = &response["choices"][0];
+    let (choice, candidate) = (&response["choices"][0], &response["candidates"][0]);
+    let last_message = history.last().map_or(&Value::Null, body_of);
     let output = if choice["message"].is_object() {
         answer(&choice["message"])
+    } else if role_of(&candidate["content"]).is_some() {
+        answer(&candidate["content"])
     } else if let Some(error) = error {
         Output::Failed(error.to_owned())
     } else if response["object"] == "response" {
@@ -41,13 +45,11 @@ pub fn read(events: &[Value]) -> Option<Transcript> {
     dialogue.take_answer();
 
     let mut transcript = Transcript { turns: dialogue.into_turns(), ..Transcript::new(output) };
-    transcript.cost.tokens = tokens(&response["usage"]);
-    let stops = [
-        &choice["finish_reason"],
-        &response["stop_reason"],
-        &response["incomplete_details"]["reason"],
-    ];
-    transcript.cut_off = stops.into_iter().any(fields::is_early_stop);
+    transcript.cost.tokens = tokens(&response["usage"])
+        .or_else(|| fields::tokens(&response["usageMetadata"], &["totalTokenCount"]));
+    let stops = [choice, candidate, response, last_message, &last_message["response_metadata"]];
+    transcript.cut_off = stops.into_iter().any(fields::stopped_early)
+        || fields::is_early_stop(&response["incomplete_details"]["reason"]);
     Some(transcript)
 }
 
@@ -60,6 +62,12 @@ pub fn turns(value: &Value) -> Option<Vec<Turn>> {
     let mut dialogue = Dialogue::default();
     messages.iter().for_each(|message| add(&mut dialogue, message));
     Some(dialogue.into_turns())
+}
+
+/// Whether the text is messages as Python prints them, which cannot be taken apart safely.
+pub fn is_printed_by_python(text: &str) -> bool {
+    let is_structure = ["content=", "[", "{"].iter().any(|start| text.starts_with(start));
+    is_structure && (text.contains(" additional_kwargs={") || text.contains("{'role': '"))
 }
 
 /// Anthropic counts cached input apart, and OpenAI within its total.
