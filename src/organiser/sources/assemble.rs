@@ -106,7 +106,7 @@ impl CaseParts {
         };
         let pairs = answered(Arm::Treatment).count().min(answered(Arm::Baseline).count());
         let assembler = Arc::clone(assembler);
-        PendingCase { id: self.id.clone(), pairs, read: Box::new(move || assembler.read(self)) }
+        PendingCase { pairs, read: Box::new(move || assembler.read(self)) }
     }
 }
 

@@ -37,7 +37,6 @@ pub struct About {
 /// A case whose files are read only when it is wanted, so that a large study
 /// is read in parallel and never held whole.
 pub struct PendingCase {
-    pub id: String,
     /// How many pairs it is known to hold before it is read. A folder of runs counts as one run.
     pub pairs: usize,
     pub(super) read: Box<dyn FnOnce() -> anyhow::Result<Case> + Send>,

@@ -32,7 +32,6 @@ pub struct ListedCase {
     pub id: Option<String>,
     pub name: Option<String>,
     pub prompt: Option<String>,
-    pub expected: Option<String>,
     pub assertions: Vec<String>,
     /// The paths of its input files, as it gives them.
     pub files: Vec<String>,
@@ -115,7 +114,6 @@ impl CasesFile {
             id: task.source_id,
             name: cell_text(first_alike(case, &NAME_KEYS)),
             prompt: task.prompt,
-            expected: task.expected,
             assertions: task.assertions,
             files: files_of(case),
             fields: case.clone(),
