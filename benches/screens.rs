@@ -66,7 +66,7 @@ fn output(case: usize, arm: u64, bytes: usize) -> String {
 
 fn rows(cases: usize, output: impl Fn(usize, u64) -> String) -> Vec<Value> {
     let arms = |case| {
-        [(1, "new"), (2, "baseline")].map(|(number, arm)| json!({"case": case, "arm": arm, "prompt": "What is due?", "output": output(case, number)}))
+        [(1, "with_skill"), (2, "without_skill")].map(|(number, arm)| json!({"case": case, "arm": arm, "prompt": "What is due?", "output": output(case, number)}))
     };
     (0..cases).flat_map(arms).collect()
 }

@@ -3,7 +3,7 @@
 
     cargo build --release && scripts/pictures.py
 
-Needs tmux, chromium and the DejaVu fonts.
+Needs tmux, chromium and the DejaVu fonts. BLINDPAIR_BINARY names another build.
 """
 
 import html
@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BINARY = str(ROOT / "target/release/blindpair")
+BINARY = os.path.abspath(os.environ.get("BLINDPAIR_BINARY", ROOT / "target/release/blindpair"))
 COLUMNS, ROWS = 132, 24
 INK, PAPER = "#d8dee9", "#1b1f27"
 COLOURS = {1: "#ef7f85", 2: "#a3c98a", 3: "#ebcb8b", 5: "#d19ad6", 6: "#7fcfe0"}
