@@ -75,7 +75,7 @@ impl Picker {
         buffer: &mut Buffer,
         row: impl Fn(usize) -> Line<'static>,
     ) {
-        let title = format!("{title}: {} of {}", self.chosen + 1, self.length);
+        let title = format!("{title} · row {} of {}", self.chosen + 1, self.length);
         self.draw(draw_panel(title, true, popup(self.length, area), buffer), buffer, row);
     }
 

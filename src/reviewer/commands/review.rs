@@ -64,7 +64,7 @@ fn choose_reviewer(store: &Store, given: Option<ReviewerName>) -> Result<Reviewe
 fn next_step(location: &Location, store: &Store) -> Result<String> {
     if location.is_packet() {
         let path = std::path::absolute(store.path())?;
-        return Ok(format!("Now send this file back to the organiser: `{}`", path.display()));
+        return Ok(format!("Now send this file back to the organiser:\n\n`{}`", path.display()));
     }
     let command = if store.phase()? == Phase::Unblinded { "report" } else { "unblind" };
     Ok(format!(

@@ -94,7 +94,10 @@ pub enum FlawsAction {
     Delete,
     ToggleSerious,
     Undo,
-    Close,
+    /// Leaves the list, and reads on from the chosen flaw.
+    GoThere,
+    /// Leaves the list, and reads on from where it was opened.
+    GoBack,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

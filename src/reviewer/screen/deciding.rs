@@ -7,6 +7,7 @@ use super::{Mode, Review};
 use crate::base::words::count;
 use crate::reviewer::{Choice, Decided, Decision, Flaw, Guess, Pass, Skip};
 use crate::terminal::text_box::TextBox;
+use crate::terminal::widgets::title_case;
 
 impl Review {
     pub(super) fn flaws_needed(&self) -> usize {
@@ -141,7 +142,8 @@ impl Review {
         let done = self.state.position() + 1;
         if let Some(next) = self.state.next_remaining() {
             self.turn_to(next);
-            return self.say(format_args!("Pair {done} is saved. To revise it, press p."));
+            let noun = title_case(self.pair_noun());
+            return self.say(format_args!("{noun} {done} is saved. To revise it, press p."));
         }
         let unconfirmed = self.state.unconfirmed_positions();
         match self.committed(unconfirmed).as_deref() {

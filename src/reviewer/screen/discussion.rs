@@ -31,7 +31,14 @@ impl Review {
         let others = self.state.others();
         let mut lines = clipped(self.choices_in_words(), STRONG, width, 2);
         let words = match self.chosen_flaw() {
-            Some(flaw) => clip(flaw.note.as_str(), 1000),
+            Some(flaw) => {
+                let index = self.flaw_list().chosen;
+                let label = match index.checked_sub(self.state.flaws().len()) {
+                    Some(index) => format!("Their flaw {}", Citation::letter(index)),
+                    None => format!("Your flaw {}", index + 1),
+                };
+                format!("{label}: {}", clip(flaw.note.as_str(), 1000))
+            }
             None => {
                 let comments = others.iter().map(|other| clip(&other.comment, 400));
                 let comments = comments.filter(|comment| !comment.is_empty());

@@ -26,9 +26,12 @@ impl Review {
 
     /// Chooses a flaw in the list, and shows its place.
     pub(super) fn list_flaws(&mut self, chosen: usize) {
+        if !matches!(self.mode, Mode::Flaws(_)) {
+            self.before_flaw_list = Some(self.reader.bookmark());
+        }
         let list = Picker::new(chosen, self.listed_flaws().count());
         let Some(Flaw { quote, .. }) = self.listed_flaws().nth(list.chosen).cloned() else {
-            self.mode = Mode::Reading;
+            self.go_back_from_flaws();
             return self.say("No flaw is cited on this pair. Press f to cite one.");
         };
         self.reader.jump_to(self.state.pair(), quote.within(), quote.path(), quote.range().start);
@@ -59,8 +62,16 @@ impl Review {
             }
             FlawsAction::ToggleSerious => self.toggle_serious(index),
             FlawsAction::Undo => self.undo(),
-            FlawsAction::Close => self.return_to_pair(),
+            FlawsAction::GoThere => self.return_to_pair(),
+            FlawsAction::GoBack => self.go_back_from_flaws(),
         }
+    }
+
+    fn go_back_from_flaws(&mut self) {
+        if let Some(bookmark) = self.before_flaw_list.take() {
+            self.reader.return_to(self.state.pair(), bookmark);
+        }
+        self.return_to_pair();
     }
 
     pub(super) fn toggle_serious(&mut self, index: usize) {

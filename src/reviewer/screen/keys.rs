@@ -107,7 +107,7 @@ pub const CLOSING: Group<Action> = Group { title: "The last page", bindings: &[
 pub const NOTE: Group<NoteAction> = Group { title: "Writing a note", bindings: &[
     bind(&[(Named(Enter), NoteAction::Save)], "save",
         "Save the flaw"),
-    bind(&[(Named(Esc), NoteAction::SetAside)], "cancel",
+    bind(&[(Named(Esc), NoteAction::SetAside)], "set aside",
         "Set the note aside"),
     bind(&[(Named(Tab), NoteAction::ChangeSide)], "side at fault",
         "Change the side at fault: left, right or both"),
@@ -118,7 +118,7 @@ pub const NOTE: Group<NoteAction> = Group { title: "Writing a note", bindings: &
 ]};
 
 pub const FLAWS: Group<FlawsAction> = Group { title: "In your flaws", bindings: &[
-    bind(&[(Named(Enter), FlawsAction::Close)], "go there",
+    bind(&[(Named(Enter), FlawsAction::GoThere)], "go there",
         "Read on from its place"),
     bind(&[(Char('e'), FlawsAction::Edit)], "edit",
         "Edit it"),
@@ -129,15 +129,15 @@ pub const FLAWS: Group<FlawsAction> = Group { title: "In your flaws", bindings: 
         "Mark it as serious, or not"),
     bind(&[(Char('u'), FlawsAction::Undo)], "undo",
         "Undo a deletion"),
-    bind(&[(Named(Esc), FlawsAction::Close)], "back",
-        "Go back"),
+    bind(&[(Named(Esc), FlawsAction::GoBack)], "back",
+        "Go back to where you were reading"),
 ]};
 
 pub const OTHERS_FLAWS: Group<FlawsAction> = Group { title: "In another's flaws", bindings: &[
-    bind(&[(Named(Enter), FlawsAction::Close)], "go there",
+    bind(&[(Named(Enter), FlawsAction::GoThere)], "go there",
         "Read on from its place"),
-    bind(&[(Named(Esc), FlawsAction::Close)], "back",
-        "Go back"),
+    bind(&[(Named(Esc), FlawsAction::GoBack)], "back",
+        "Go back to where you were reading"),
 ]};
 
 pub const VERDICT: Group<VerdictAction> = Group { title: "Giving a verdict", bindings: &[
@@ -162,7 +162,7 @@ pub const GUESS: Group<Option<Guess>> = Group { title: "Guessing", bindings: &[
         "Right was under test"),
     bind(&[(Char('0'), Some(Guess::Unsure))], "unsure",
         "You cannot tell"),
-    bind(&[(Named(Enter), None)], "pass",
+    bind(&[(Named(Enter), None)], "no answer",
         "Give no answer")
         .also(&[(Named(Esc), None)]),
 ]};

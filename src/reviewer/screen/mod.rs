@@ -21,7 +21,7 @@ mod view;
 
 use std::time::{Duration, Instant};
 
-use reader::{Preferences, Reader};
+use reader::{Bookmark, Preferences, Reader};
 use unconfirmed::Destination;
 
 use crate::reviewer::{Choice, FilePosition, Flaw, Pass, ReviewState, UnfinishedFlaw};
@@ -45,6 +45,8 @@ pub struct Review {
     /// Why the last commit failed, until one succeeds.
     save_error: Option<String>,
     undo: Vec<Undoable>,
+    /// Where the reviewer was reading when they went to the list of flaws.
+    before_flaw_list: Option<Bookmark>,
     /// In the checklist pass, the index of the assertion being marked.
     assertion: usize,
     last_key: Instant,
@@ -93,6 +95,7 @@ impl Review {
             message: None,
             save_error: None,
             undo: Vec::new(),
+            before_flaw_list: None,
             assertion: 0,
             last_key: Instant::now(),
             last_commit: Instant::now(),

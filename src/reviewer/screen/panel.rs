@@ -193,8 +193,9 @@ impl Review {
         let (flaws, remarks) = (self.state.flaws(), self.state.remarks());
         let [left, right] =
             Side::BOTH.map(|side| flaws.iter().filter(|flaw| flaw.against.includes(side)).count());
+        let label = if self.state.others().is_empty() { "Flaws" } else { "Your flaws" };
         let mut summary =
-            line(format!("Flaws: {left} against left, {right} against right."), PLAIN);
+            line(format!("{label}: {left} against left, {right} against right."), PLAIN);
         let unacceptable =
             Side::BOTH.into_iter().filter(|&side| remarks.unacceptable[side]).collect_vec();
         if !unacceptable.is_empty() {

@@ -176,7 +176,7 @@ fn a_quote_is_the_source_behind_words_lines_or_a_drag() {
 fn something_missing_counts_against_the_side_that_lacks_it() {
     let (_folder, mut review) = review();
     script(&mut review, SIZES[0])
-        .press("\nmRight has no title\n\ttmNo date on the right\nbBoth are terse\n");
+        .press("\nmRight has no title\n\ttmNo date on the right\n\tbBoth are terse\n");
     let flaws = review.state.flaws().iter().map(|flaw| (flaw.against, flaw.quote.within()));
     assert_eq!(
         flaws.collect_vec(),
@@ -186,6 +186,17 @@ fn something_missing_counts_against_the_side_that_lacks_it() {
             (Against::Both, Within::Right)
         ]
     );
+}
+
+#[test]
+fn esc_leaves_the_list_of_flaws_for_where_the_reviewer_was() {
+    let (_folder, mut review) = review();
+    script(&mut review, SIZES[1]).press("\ntmNo date is given\n⎋↓↓fThe rate is wrong\n\tG");
+    let before = review.reader.position();
+    assert!(!script(&mut review, SIZES[1]).press("ex⎋").text().contains("Esc close"));
+    assert_eq!(review.reader.position(), before);
+    script(&mut review, SIZES[1]).press("e\n");
+    assert_eq!(review.reader.focus(), Within::Task);
 }
 
 #[test]

@@ -63,6 +63,10 @@ impl Review {
         }
     }
 
+    pub(super) fn pair_noun(&self) -> &'static str {
+        if self.state.pass() == Pass::Discussion { "split" } else { "pair" }
+    }
+
     fn draw_header(&self, buffer: &mut Buffer) {
         let (state, progress) = (&self.state, self.state.progress());
         let who = Line::from(vec![
@@ -81,7 +85,7 @@ impl Review {
         } else {
             span("saved ", PLAIN)
         };
-        let noun = if state.pass() == Pass::Discussion { "split" } else { "pair" };
+        let noun = self.pair_noun();
         let pair =
             format!("{noun} {} of {} · {to_do} · ", state.position() + 1, state.queue().len());
         draw_bar(who, Line::from(vec![span(pair, PLAIN), safety]), self.areas.header, buffer);

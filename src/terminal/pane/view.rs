@@ -27,6 +27,16 @@ pub struct Marks<'a> {
     pub search: Option<&'a Search>,
 }
 
+impl Marks<'_> {
+    /// Of the citations on a line, the first that has a letter and the first that has another sign.
+    fn signs(&self, line: &Range<usize>) -> String {
+        let on_line = self.cited.iter().filter(|(range, _)| overlap(range, line));
+        let (letters, others): (Vec<_>, Vec<_>) =
+            on_line.map(|&(_, sign)| sign).partition(|sign| sign.is_alphabetic());
+        letters.first().into_iter().chain(others.first()).collect()
+    }
+}
+
 impl Pane {
     pub fn draw_page(&self, title: &str, buffer: &mut Buffer) {
         self.draw(frame(title, false), &Marks::default(), buffer);
@@ -90,13 +100,14 @@ impl Pane {
         };
         let digits = usize::from(self.number_width());
         let difference = if line.kind == LineKind::Different { "▐" } else { " " };
-        let mut gutter = Line::from(vec![
-            Span::styled(format!("{pointer}{number:>digits$}"), style),
-            Span::styled(difference, theme::DIFFERENT),
-        ]);
-        let citation = marks.cited.iter().find(|(range, _)| overlap(range, &line.range()));
-        if is_first_row && let Some((_, sign)) = citation {
-            gutter.push_span(Span::styled(sign.to_string(), theme::ALERT));
+        let mut gutter = Line::from(Span::styled(format!("{pointer}{number:>digits$}"), style));
+        let signs = if is_first_row { marks.signs(&line.range()) } else { String::new() };
+        // A second sign takes the place of the mark for a difference.
+        if signs.chars().count() < 2 {
+            gutter.push_span(Span::styled(difference, theme::DIFFERENT));
+        }
+        if !signs.is_empty() {
+            gutter.push_span(Span::styled(signs, theme::ALERT));
         } else if is_first_row && any_overlaps(marks.cut, &line.range()) {
             gutter.push_span(Span::styled("-", theme::STRONG));
         }

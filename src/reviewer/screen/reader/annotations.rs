@@ -7,7 +7,6 @@ use crate::base::words::clip;
 use crate::reviewer::{Pair, Quote, Within};
 
 pub struct Annotations<'a> {
-    /// Where two share a line, the earlier one has the gutter.
     pub citations: Vec<Citation<'a>>,
     pub cuts: &'a [FileCuts],
     /// The files that have been on the screen. The others stand out.

@@ -64,6 +64,14 @@ enum TaskPane {
     Focused,
 }
 
+/// Where each pane's cursor was, and which pane was in hand.
+#[derive(Clone, Copy)]
+pub struct Bookmark {
+    positions: [FilePosition; 3],
+    side: Side,
+    task_pane: TaskPane,
+}
+
 /// A question that the reader asks, which takes every key until it is answered.
 enum Prompt {
     Search { query: TextBox, origin: FilePosition },
@@ -158,8 +166,31 @@ impl Reader {
     }
 
     pub fn position(&self) -> FilePosition {
-        let files = self.files(self.focus());
-        FilePosition { within: self.focus(), file: files.open_index(), offset: files.pane.offset() }
+        self.position_in(self.focus())
+    }
+
+    fn position_in(&self, within: Within) -> FilePosition {
+        let files = self.files(within);
+        FilePosition { within, file: files.open_index(), offset: files.pane.offset() }
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        // The side in hand comes last, since opening a file also opens its counterpart.
+        let order = [Within::Task, self.side.other().into(), self.side.into()];
+        Bookmark {
+            positions: order.map(|within| self.position_in(within)),
+            side: self.side,
+            task_pane: self.task_pane,
+        }
+    }
+
+    pub fn return_to(&mut self, pair: &Pair, bookmark: Bookmark) {
+        for position in bookmark.positions {
+            if position != self.position_in(position.within) {
+                self.jump(pair, position);
+            }
+        }
+        (self.side, self.task_pane) = (bookmark.side, bookmark.task_pane);
     }
 
     pub fn fold(&self, within: Within, file: usize) -> Option<Fold> {
@@ -173,10 +204,9 @@ impl Reader {
         files
     }
 
-    /// Drops the selection and goes back to the output, once what was selected has been used.
+    /// Drops the selection, once it has been used. The cursor stays in its pane.
     pub fn finish_citing(&mut self) {
         self.pane_mut().release();
-        self.focus_on(self.side.into());
     }
 
     /// Opens a file and, on the other side, its counterpart.

@@ -53,7 +53,12 @@ impl Reader {
         self.go_to_match(pair, from, direction)
     }
 
-    fn go_to_match(&mut self, pair: &Pair, from: usize, direction: Direction) -> Option<Message> {
+    pub(super) fn go_to_match(
+        &mut self,
+        pair: &Pair,
+        from: usize,
+        direction: Direction,
+    ) -> Option<Message> {
         let files = self.files(self.focus());
         let found = self.search.as_ref().and_then(|search| files.find(search, from, direction));
         let Some((file, range)) = found else {

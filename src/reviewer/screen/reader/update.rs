@@ -6,7 +6,7 @@ use super::{Action, Message, Prompt, READING, Reader, TaskPane, VIEWS, all_files
 use crate::reviewer::{Pair, Within};
 use crate::terminal::bindings::{Dialog, LIST, MOVING, TYPING};
 use crate::terminal::keys::Keymap;
-use crate::terminal::movement::Move;
+use crate::terminal::movement::{Direction, Move};
 use crate::terminal::picker::Picker;
 use crate::terminal::pointer::{Gesture, Pointer};
 use crate::terminal::text::ViewMode;
@@ -43,7 +43,7 @@ impl Reader {
             Action::Move(Move::Landmark(_)) => self.is_aligned(),
             Action::ListFiles => all_files(pair).len() > 3,
             // The top of the screen shows this key until the task is open.
-            Action::GoToTask => self.task_pane == TaskPane::Beside,
+            Action::GoToTask => self.task_pane != TaskPane::Closed,
             _ => true,
         }
     }
@@ -59,8 +59,7 @@ impl Reader {
                 self.pane_mut().release();
             }
             Action::ToggleSelection => self.pane_mut().start_selecting(),
-            Action::SwitchSide if self.focus() == Within::Task => self.focus_on(self.side.into()),
-            Action::SwitchSide => self.side = self.side.other(),
+            Action::SwitchSide => return self.switch_side(pair),
             Action::BackOut => self.back_out(),
             Action::GoToTask if self.focus() == Within::Task => self.task_pane = TaskPane::Closed,
             Action::GoToTask => self.focus_on(Within::Task),
@@ -87,6 +86,19 @@ impl Reader {
             Action::ToggleRaw => self.toggle_raw(),
             Action::OpenInViewer => return Some(self.open_in_viewer(pair)),
             Action::Answer(answer) => return self.answer(answer, pair),
+        }
+        None
+    }
+
+    fn switch_side(&mut self, pair: &Pair) -> Option<Message> {
+        let is_task_open = self.task_pane != TaskPane::Closed;
+        match self.focus() {
+            Within::Task => self.focus_on(self.side.into()),
+            Within::Left | Within::Right => self.side = self.side.other(),
+        }
+        // Someone who checks an output against its input wants the same words in both.
+        if is_task_open && self.search.is_some() {
+            return self.go_to_match(pair, self.pane().offset(), Direction::Forward);
         }
         None
     }

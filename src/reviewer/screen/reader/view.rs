@@ -117,8 +117,10 @@ impl Reader {
         let mut notes = Vec::new();
         if within == Within::Task && self.task_pane == TaskPane::Focused {
             notes.push(format!("Tab to {}", self.name(self.side.into())));
-            if pair.task.len() > 1 {
+            if self.task.open_index() + 1 < pair.task.len() {
                 notes.push("press . for the next file".to_owned());
+            } else if pair.task.len() > 1 {
+                notes.push("press , for the file before".to_owned());
             }
         }
         if self.is_aligned() && within != Within::Task {

@@ -35,7 +35,9 @@ fn the_other_s_flaws_are_on_the_reader_s_own_sides_and_cannot_be_changed() {
     script(&mut review, SIZES[0])
         .press("\n")
         .shows("You chose left. The other reviewer chose right.")
+        .shows("3A1 The rate")
         .press("ex!e")
+        .shows("Their flaw A: It has been")
         .shows("The rate is 5%");
     assert_eq!(review.reader.side(), Side::Left);
     assert_eq!(review.others_flaws().map(|flaw| flaw.against).collect_vec(), [Against::Left; 2]);

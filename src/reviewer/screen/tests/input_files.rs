@@ -30,7 +30,7 @@ fn a_flaw_is_cited_from_the_input_or_the_output_beside_it() {
     for size in SIZES {
         let (_folder, mut review) = summaries();
         script(&mut review, size)
-            .press("\nt.GmNo word of the notice\nGfThe deposit is 2,700\n")
+            .press("\nt.GmNo word of the notice\n\tGfThe deposit is 2,700\n")
             .shows("Notice is two months")
             .press("\ttgmNo figure for the rent\n");
         let flaws = review.state.flaws().iter();
@@ -43,6 +43,15 @@ fn a_flaw_is_cited_from_the_input_or_the_output_beside_it() {
             ]
         );
     }
+}
+
+#[test]
+fn the_cursor_stays_in_the_input_after_a_note_and_tab_goes_to_the_match() {
+    let (_folder, mut review) = summaries();
+    script(&mut review, SIZES[1]).press("\nt./deposit\nmThe right figure is left out\n");
+    assert_eq!(review.reader.focus(), Within::Task);
+    script(&mut review, SIZES[1]).press("\tfThe deposit is 2,700\n");
+    assert_eq!(quotes(&review), ["The deposit is 2,700.", "The deposit is 2,500."]);
 }
 
 #[test]
