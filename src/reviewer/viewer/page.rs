@@ -41,7 +41,8 @@ pub fn wrap(page: &Document, beside: &[Document]) -> String {
     )
 }
 
-/// The source, with the style sheets and pictures that it takes from its own output put in place.
+/// The source, with the style sheets and pictures that it takes from its own output put in place,
+/// and with links that lead nowhere.
 fn with_own_files(page: &Document, beside: &[Document]) -> String {
     let source = page.text().unwrap_or_default();
     let folder = page.path.rsplit_once('/').map_or("", |(folder, _)| folder);
@@ -54,7 +55,7 @@ fn with_own_files(page: &Document, beside: &[Document]) -> String {
     for token in tokens(source) {
         if let Token::StartTag(tag) = token
             && whole.len() < MAX_INLINED_BYTES
-            && let Some(replacement) = inlined(&tag, own_file)
+            && let Some(replacement) = inlined(&tag, own_file).or_else(|| dead_link(&tag, source))
             && let Some(before) = source.get(copied..tag.span.start)
         {
             whole.push_str(before);
@@ -63,6 +64,18 @@ fn with_own_files(page: &Document, beside: &[Document]) -> String {
         }
     }
     whole + source.get(copied..).unwrap_or_default()
+}
+
+/// A browser connects to a link's host as soon as it is pressed, even if the sandbox then refuses
+/// to follow it. Of two attributes with one name, the first counts.
+fn dead_link(tag: &StartTag<usize>, source: &str) -> Option<String> {
+    if !matches!(&tag.name[..], b"a" | b"area") {
+        return None;
+    }
+    attribute(tag, "href").or_else(|| attribute(tag, "xlink:href"))?;
+    let written = source.get(tag.span.start..tag.span.end)?;
+    let (start, attributes) = written.split_at_checked("<".len() + tag.name.len())?;
+    Some(format!("{start} href=\"#\"{attributes}"))
 }
 
 fn inlined<'a>(
@@ -124,6 +137,12 @@ mod tests {
             "<noscript><META http-equiv=refresh></noscript><iframe/src=x><link\nrel=preconnect>";
         let page = framed(source, &[]).to_lowercase();
         assert!(["<meta", "<iframe", "<link"].iter().all(|tag| !page.contains(tag)), "{page}");
+    }
+
+    #[test]
+    fn a_link_has_no_host_to_connect_to() {
+        let page = framed("<A class=b HREF=//host>Go</a><a id=top>", &[]);
+        assert!(page.ends_with("<A href=\"#\" class=b HREF=//host>Go</a><a id=top>"), "{page}");
     }
 
     #[test]
