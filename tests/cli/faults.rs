@@ -112,6 +112,22 @@ fn vetting_on_a_full_disk_changes_neither_file() {
     assert_eq!(project.json("vet s --cut-all --json")["cut"], 2);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_vet_screen_keeps_its_decisions_while_the_disk_is_full() {
+    use rustix::process::{Resource, Rlimit, prlimit};
+    let project = vet::with_suspects(2);
+    let mut terminal = Terminal::open(&project, "vet s", SIZE);
+    let pid = terminal.wait_for("0 of 1 settled").pid();
+    let limit =
+        |bytes| prlimit(Some(pid), Resource::Fsize, Rlimit { current: bytes, maximum: None });
+    limit(Some(0)).unwrap();
+    terminal.press("x").wait_for("1 of 1 settled").press("q").wait_for("NOT SAVED");
+    limit(None).unwrap();
+    assert!(terminal.press("q").wait_for("made 2 cuts").wait_for_exit());
+    assert_eq!(vet::times_in_the_bytes(&project, "zebra"), 0);
+}
+
 #[test]
 fn vetting_yields_to_a_verdict_and_to_another_vet_that_came_meanwhile() {
     let project = vet::with_suspects(3);

@@ -126,6 +126,11 @@ fn a_name_is_renamed_in_file_names_and_wherever_they_are_mentioned() {
 #[test]
 fn a_path_into_the_skill_is_found_with_no_flags() {
     Study::new("skill-files", "").is_rid_of(&["frost-dates", "find_crop"]);
+    let project = Project::new();
+    project.copy(checkout("tests/data/blind/skill-files"), "x");
+    let iteration = "x/garden-planner-workspace/iteration-1";
+    project.write(&format!("{iteration}/eval-1/with_skill/outputs/answer.md"), "See frost-dates.");
+    Study::of(project, iteration).is_rid_of(&["frost-dates"]);
     Study::new("skills-folder-path", "").is_rid_of(&["orchard"]);
     let answer = "```\npython C:\\Users\\kim\\.claude\\skills\\tax\\rate.py\n```";
     of_one_answer(answer, "").lacks(&["kim"]).is_rid_of(&["skills"]);

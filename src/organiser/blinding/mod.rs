@@ -40,8 +40,8 @@ use crate::organiser::sources::{About, Case};
 use crate::organiser::study::{BlindCase, ByArm, CaseFacts, Scrubbed};
 
 const TASK_FILE: &str = "task.md";
-/// Each takes up to a megabyte.
-const MOST_CACHED_SKILLS: usize = 64;
+/// Each takes a few megabytes.
+const MOST_CACHED_SKILLS: usize = 16;
 
 /// What the organiser says that reviewers are and are not to see.
 #[derive(Debug, Clone, Default)]

@@ -186,6 +186,26 @@ fn any_other_mention_stays_whole_as_a_suspect() {
 }
 
 #[test]
+fn a_run_that_speaks_of_its_own_instructions_or_its_part_is_a_suspect() {
+    Study::of_a_skill().assert_marks(
+        TASK,
+        &[
+            "Pay. ⟦The checklist I was given ends here.⟧",
+            "⟦My internal rules want two quotes.⟧",
+            "⟦I answered without special guidance.⟧",
+            "⟦Mir lag keine Vorlage vor.⟧",
+            "⟦No tengo una plantilla para esto.⟧",
+            "先付款。⟦已加载的指引要求两份报价。⟧",
+            "⟦This is the treatment arm.⟧",
+            "⟦That is what the Advisor wants.⟧",
+            "The rules are loaded at start. Follow the maker's instructions, and ask the advisor.",
+            "I added two rules to the mirror's template.",
+            "```py\nmy_rules = loaded.rules\n```",
+        ],
+    );
+}
+
+#[test]
 fn ordinary_words_are_not_even_suspects() {
     Study::of_a_skill().assert_marks(
         TASK,
@@ -338,9 +358,10 @@ fn in_code_only_a_comment_is_cut_and_a_rename_keeps_names_apart() {
                 "# Round down, as the lease says and\n⟦# per the skill⟧\nx = 1",
             ),
             (
-                "variant = 1\nif with_skill: run_with_skill(without_skill)",
-                "variant = 1\nif option: run_option(setting)",
+                "variant = 1\nif with_skill: run(without_skill)",
+                "variant = 1\nif option: run(setting)",
             ),
+            ("def hire_with_skill(): pass", "⟦def hire_with_skill(): pass⟧"),
         ],
     );
 }

@@ -1,6 +1,7 @@
 use anyhow::{Result, ensure};
 
 use super::call_limits::CallLimits;
+use crate::base::db::explain;
 use crate::base::words::{count, list};
 use crate::organiser::judge::ModelCommand;
 use crate::organiser::key::DecidedBy;
@@ -9,7 +10,7 @@ use crate::organiser::vetting::screen::Vet;
 use crate::organiser::vetting::{self, Outcome, Unsettled, Vetting};
 use crate::reviewer::Location;
 use crate::reviewer::commands::AnySession;
-use crate::terminal::{self, console};
+use crate::terminal::{self, Ending, console};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,8 +63,15 @@ fn on_the_screen(vetting: &mut Vetting) -> Result<()> {
     );
     let mut screen = Vet::new(suspects, &mut rand::rng());
     let ending = terminal::run(&mut screen);
-    vetting.apply(&screen.into_rulings(), DecidedBy::Screen)?;
-    ending.map(drop)
+    match vetting.apply(&screen.rulings(), DecidedBy::Screen) {
+        // The decisions are only in memory, so the user gets a chance to mend the cause.
+        Err(error) if matches!(ending, Ok(Ending::Quit)) => {
+            screen.show_failure(explain(&error));
+            terminal::run(&mut screen)?;
+            vetting.apply(&screen.rulings(), DecidedBy::Screen)
+        }
+        applied => applied.and(ending.map(drop)),
+    }
 }
 
 fn warn_of_unreadable(replies: usize) {

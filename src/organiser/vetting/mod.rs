@@ -20,7 +20,7 @@ use crate::reviewer::{Bundle, Location, Phase};
 pub type Rulings = HashMap<(Unit, String), Ruling>;
 
 /// What one use of `vet` did.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Outcome {
     /// How many are still unsettled.
     pub suspects: usize,
@@ -170,7 +170,8 @@ impl<'a> Vetting<'a> {
         ) -> Result<Option<Vec<Scrubbed>>>,
     ) -> Result<()> {
         let Session { store, location, .. } = self.session;
-        store.rewrite_with(&Session::key_path(location), |db| {
+        let before = (self.outcome.clone(), self.left_out.clone());
+        let written = store.rewrite_with(&Session::key_path(location), |db| {
             let key = Suspects(db);
             // Asked again under the lock, since a reviewer may have begun in the meantime.
             for bundle in self.open_among(bundles, key)? {
@@ -199,7 +200,11 @@ impl<'a> Vetting<'a> {
                 }
             }
             Ok(())
-        })
+        });
+        if written.is_err() {
+            (self.outcome, self.left_out) = before;
+        }
+        written
     }
 
     fn leave_out(&mut self, pair: PairRef, key: Suspects) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Knowing a study's own names, and finding them generously and without grammar.
 
+mod guidance;
 mod makers;
 mod neighbours;
 mod subject;

@@ -43,6 +43,11 @@ impl<'a> Subject<'a> {
         self.forms.contains(&form_of(text, hit))
     }
 
+    /// Whether it has the word "skill" in any form, so that code for it may have a `with_skill`.
+    pub fn has_skill_word(&self) -> bool {
+        !self.forms.is_empty()
+    }
+
     /// Whether it speaks of one skill, as a task that is about an agent's skill does.
     pub fn speaks_of_a_skill(&self) -> bool {
         self.forms.contains("skill")

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::neighbours::Neighbours;
 use super::vocabulary::{EVERYDAY_ENDINGS, EVERYDAY_PREFIXES};
-use super::{Kind, Subject, Terms};
+use super::{Kind, Subject, Terms, guidance};
 use crate::base::check::Hit;
 use crate::organiser::blinding::draft::Draft;
 use crate::organiser::blinding::pattern::{has_case, pattern};
@@ -144,7 +144,13 @@ impl<'a> Finder<'a> {
                     && !is_spaced_unlike(written, &term.text)
             }
             Kind::MainFile | Kind::SkillFile => is_word && !is_spaced_unlike(written, &term.text),
-            Kind::PlainLabel | Kind::CommonLabel => is_word,
+            Kind::PlainLabel | Kind::CommonLabel | Kind::Role => is_word,
+            Kind::ShortName => {
+                is_word
+                    && written.starts_with(char::is_uppercase)
+                    && neighbours.before.ends_with(" the ")
+            }
+            Kind::Guidance => guidance::is_the_writers(text, hit, &term.text),
         }
     }
 
@@ -159,7 +165,8 @@ impl<'a> Finder<'a> {
         let neighbours = Neighbours::of(text, &hit.range);
         let is_subject = self.is_subject(hit.name);
         match term.kind {
-            Kind::Hidden | Kind::SkillLabel | Kind::Label => true,
+            Kind::Hidden | Kind::SkillLabel | Kind::Label | Kind::Guidance => true,
+            Kind::Role | Kind::ShortName => !is_subject,
             // It is in both arms' paths, and is renamed only for privacy.
             Kind::Home => false,
             Kind::PlainLabel => !is_subject || neighbours.is_used_as_label(),
@@ -200,8 +207,11 @@ impl<'a> Finder<'a> {
             self.subject.has_term(hit.name)
         };
         let is_word = hit.starts_word && hit.ends_word;
-        let range =
-            if is_word { hit.range.clone() } else { Neighbours::of(text, &hit.range).whole_word() };
+        let range = match kind {
+            Kind::Guidance => guidance::phrase(text, hit),
+            _ if is_word => hit.range.clone(),
+            _ => Neighbours::of(text, &hit.range).whole_word(),
+        };
         Tell { name: hit.name, kind, range, is_in_task }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{makers, vocabulary};
+use super::{guidance, makers, vocabulary};
 use crate::base::check::Names;
 use crate::organiser::blinding::pattern::{home_folder, words};
 use crate::organiser::blinding::skill::Skill;
@@ -33,6 +33,12 @@ pub enum Kind {
     References,
     /// "Skill", in any language.
     SkillWord,
+    /// The last word of a skill's name, for which it may stand: "the Planner".
+    ShortName,
+    /// A part in an experiment, such as "control condition".
+    Role,
+    /// "Instructions" and its like, which count only where they are the writer's own.
+    Guidance,
     /// The family or the maker of a model under test.
     Model,
     /// Any well-known model or maker, which counts only where a model speaks of itself.
@@ -143,6 +149,8 @@ impl Known {
         BASELINE_LABELS.iter().for_each(|it| add(Kind::SkillLabel, it, Some(Arm::Baseline)));
         BASELINE_WORDS.iter().for_each(|it| add(Kind::CommonLabel, it, Some(Arm::Baseline)));
         SKILL_WORDS.iter().for_each(|word| add(Kind::SkillWord, word, None));
+        ROLES.iter().for_each(|role| add(Kind::Role, role, None));
+        guidance::words().for_each(|word| add(Kind::Guidance, word, None));
         FOLDER_VARIABLES.iter().for_each(|name| add(Kind::SkillFile, name, None));
         add(Kind::MainFile, MAIN_FILE, None);
         add(Kind::References, REFERENCES_FOLDER, None);
@@ -152,12 +160,21 @@ impl Known {
             if name.len() > 2 && !name.eq_ignore_ascii_case("skill") {
                 add(Kind::SkillName, name, None);
             }
+            // Where such a word is a word for guidance too, it is worth more as that.
+            let last = words(name).skip(1).last().filter(|last| last.len() > 3);
+            if let Some(last) = last.filter(|last| !guidance::words().any(|word| word == *last)) {
+                add(Kind::ShortName, last, None);
+            }
         }
         for path in &self.skill_files {
             let name = path.rsplit('/').next().unwrap_or(path);
             let (stem, _) = name.split_once('.').unwrap_or_default();
             if stem.len() > 2 && !COMMON_FILE_STEMS.contains(&stem.to_lowercase().as_str()) {
                 add(Kind::SkillFile, name, None);
+            }
+            // A page goes by its stem too. One plain word would be in any text on the subject.
+            if words(stem).count() > 1 {
+                add(Kind::SkillFile, stem, None);
             }
             if path.contains('/') {
                 add(Kind::SkillFile, path, None);

@@ -8,6 +8,16 @@ pub const BASELINE_LABELS: [&str; 3] = ["without_skill", "no_skill", "old_skill"
 pub const BASELINE_WORDS: [&str; 6] =
     ["baseline", "ベースライン", "베이스라인", "基线", "基線", "línea base"];
 
+/// What a run that knows of the experiment calls its part in it.
+#[rustfmt::skip]
+pub const ROLES: &[&str] = &[
+    "control arm", "control condition", "control group", "control run", "treatment arm",
+    "treatment condition", "treatment group", "treatment run", "eval run", "evaluation run",
+    "Kontrollgruppe", "Kontrollbedingung", "groupe témoin", "condition témoin", "grupo de control",
+    "condición de control", "grupo de controle", "gruppo di controllo", "контрольный прогон",
+    "对照组", "实验组", "対照群", "対照条件", "대조군", "실험군",
+];
+
 /// The skill's own file, and the variables that hold its folder.
 pub const MAIN_FILE: &str = "SKILL.md";
 pub const FOLDER_VARIABLES: [&str; 2] = ["SKILL_DIR", "PLUGIN_ROOT"];

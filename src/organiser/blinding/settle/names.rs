@@ -44,11 +44,15 @@ pub fn skill(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
 pub fn labels(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
     let is_in_code = |page: &Page, hit: &Hit| {
         let at = hit.range.start;
-        let is_identifier = !page.text[hit.range.clone()].contains(char::is_whitespace);
+        // In a longer name the words may be plain English, and a rename would spoil it.
+        let is_in_name = |sign: char| sign.is_alphanumeric() || sign == '_';
+        let is_identifier = !page.text[hit.range.clone()].contains(char::is_whitespace)
+            && !page.text[..at].ends_with(is_in_name)
+            && !page.text[hit.range.end..].starts_with(is_in_name);
         is_identifier && page.is_code(at) && page.comment(at).is_none()
     };
     let mut labels = terms_in(&files, finder, Kind::SkillLabel);
-    labels.retain(|&name| finder.terms.is_an_arms_name(name) && !finder.subject.has_term(name));
+    labels.retain(|&name| is_surely_an_arm(name, finder));
     let words = with_unused_words(labels, &files, &neutral::FOR_LABELS);
     throughout(files, &words, finder, CutKind::ArmLabel, is_in_code)
 }
@@ -126,9 +130,7 @@ fn without_labels(file: &Draft, is_alone: bool, finder: &Finder) -> String {
     let is_droppable = |hit: &&Hit| {
         let term = &finder.terms[hit.name];
         let is_coined = match term.kind {
-            Kind::SkillLabel => {
-                finder.terms.is_an_arms_name(hit.name) && !finder.subject.has_term(hit.name)
-            }
+            Kind::SkillLabel => is_surely_an_arm(hit.name, finder),
             Kind::Label => term.can_name(finder.arm) && !finder.is_subject(hit.name),
             _ => false,
         };
@@ -144,6 +146,11 @@ fn without_labels(file: &Draft, is_alone: bool, finder: &Finder) -> String {
         bare = without(&bare, label);
     }
     bare
+}
+
+/// Work on a task about skills may use `with_skill` as a name of its own, which is then a suspect.
+fn is_surely_an_arm(label: usize, finder: &Finder) -> bool {
+    finder.terms.is_an_arms_name(label) && !finder.subject.has_skill_word()
 }
 
 /// The arm's own name at the end of a file's stem, as in `answer_v2.py` and `Plan (Baseline).md`.

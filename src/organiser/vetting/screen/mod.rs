@@ -33,6 +33,8 @@ pub struct Vet {
     scroll: Option<usize>,
     layout: Layout,
     areas: view::Areas,
+    /// Why the changes could not be made when the screen was last closed.
+    failure: Option<String>,
 }
 
 /// Two words of the layout, either of which may be the earlier.
@@ -44,12 +46,16 @@ struct Selection {
 
 impl Vet {
     pub fn new(suspects: Vec<Suspect>, random: &mut impl Rng) -> Self {
-        let (layout, areas) = Default::default();
-        Self { queue: Queue::new(suspects, random), selection: None, scroll: None, layout, areas }
+        let (selection, scroll, layout, areas, failure) = Default::default();
+        Self { queue: Queue::new(suspects, random), selection, scroll, layout, areas, failure }
     }
 
-    pub fn into_rulings(self) -> Rulings {
-        self.queue.into_rulings()
+    pub fn rulings(&self) -> Rulings {
+        self.queue.rulings()
+    }
+
+    pub fn show_failure(&mut self, cause: String) {
+        self.failure = Some(cause);
     }
 
     /// Nothing is ever cut from the middle of a line of code or of a path.

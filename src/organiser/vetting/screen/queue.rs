@@ -122,9 +122,11 @@ impl Queue {
         };
     }
 
-    pub fn into_rulings(self) -> Rulings {
-        let decided = self.items.into_iter().filter(|item| item.ruling != Ruling::default());
-        decided.map(|Item { suspect, ruling, .. }| ((suspect.unit, suspect.text), ruling)).collect()
+    pub fn rulings(&self) -> Rulings {
+        let decided = self.items.iter().filter(|item| item.ruling != Ruling::default());
+        decided
+            .map(|item| ((item.suspect.unit, item.suspect.text.clone()), item.ruling.clone()))
+            .collect()
     }
 
     /// Moves on to the next item that is unsettled, which may be the same one.

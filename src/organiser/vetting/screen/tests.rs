@@ -24,7 +24,7 @@ fn script(vet: &mut Vet) -> Script<'_, Vet> {
 }
 
 fn only_ruling(vet: Vet) -> Ruling {
-    let rulings = vet.into_rulings();
+    let rulings = vet.rulings();
     assert_eq!(rulings.len(), 1);
     rulings.into_values().next().unwrap()
 }
@@ -58,7 +58,7 @@ fn keeping_all_keeps_only_those_with_the_same_term() {
         script.press("→");
     }
     script.press("a").shows("2 of 3 settled").press("u").shows("0 of 3 settled").press("a");
-    let kept = vet.into_rulings();
+    let kept = vet.rulings();
     assert!(kept.len() == 2 && kept.keys().all(|(_, text)| text != MANDATE));
 }
 
@@ -94,7 +94,7 @@ proptest! {
         let text = format!("{text} skill {text}");
         let mut vet = screen(&[(&text, "skill"), (MANDATE, "skill")]);
         script(&mut vet).endure(&events);
-        for ((_, text), ruling) in vet.into_rulings() {
+        for ((_, text), ruling) in vet.rulings() {
             prop_assert!(ruling.parts.into_iter().all(|part| text.get(part).is_some()));
         }
     }

@@ -51,6 +51,13 @@ pub fn draw(vet: &Vet, buffer: &mut Buffer) {
         Rect { height: 1, ..areas.header },
         buffer,
     );
+    let failure = vet.failure.as_ref().map(|cause| {
+        (format!("NOT SAVED: {cause}. Mend that, then press q to try once more."), theme::ALERT)
+    });
+    let own_remarks = vet.queue.current().map(|item| remarks(vet, item)).unwrap_or_default();
+    let lines = failure.into_iter().chain(own_remarks);
+    let lines = lines.flat_map(|(text, style)| wrapped(text, style, areas.remarks.width));
+    draw_lines(lines.collect(), areas.remarks, buffer);
     let Some(item) = vet.queue.current() else {
         draw_panel("The end", true, areas.frame, buffer);
         return draw_lines(
@@ -71,9 +78,6 @@ pub fn draw(vet: &Vet, buffer: &mut Buffer) {
         buffer,
     );
     draw_lines(rows(vet, item), areas.text, buffer);
-    let remarks = remarks(vet, item).into_iter();
-    let remarks = remarks.flat_map(|(text, style)| wrapped(text, style, areas.remarks.width));
-    draw_lines(remarks.collect(), areas.remarks, buffer);
 }
 
 fn ending(unsettled: usize) -> String {
@@ -93,7 +97,7 @@ fn rows(vet: &Vet, item: &Item) -> Vec<Line<'static>> {
         if selected.as_ref().is_some_and(overlaps) {
             theme::SELECTED
         } else if item.is_cut(range) {
-            theme::FAINT.crossed_out()
+            theme::CUT
         } else if item.suspect.terms.iter().any(overlaps) {
             theme::DIFFERENT.underlined()
         } else {
