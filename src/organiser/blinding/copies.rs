@@ -6,13 +6,13 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::draft::Draft;
 use super::find::{Finder, Kind};
+use super::working_file::WorkingFile;
 use crate::base::check::Names;
 use crate::base::document::{Content, TEXT_SUFFIX, View};
 
 /// A task's file keeps its copy unless that holds a hidden term or a home folder.
-pub fn of_shared(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
+pub fn of_shared(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
     let checked = files.into_iter().map(|file| {
         let is_private = has_use(&file, finder, &[Kind::Hidden, Kind::Home]);
         if is_private || !file.file.cuts.0.is_empty() {
@@ -26,7 +26,7 @@ pub fn of_shared(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
 
 /// An output's file keeps its copy unless its text was changed, or the copy tells more than the
 /// text does. What the text tells is a suspect, and the copy then waits for `vet`.
-pub fn of_output(file: Draft, finder: &Finder) -> Draft {
+pub fn of_output(file: WorkingFile, finder: &Finder) -> WorkingFile {
     let Some(converted) = file.file.shown.converted().filter(|it| it.copy.is_some()) else {
         return file;
     };
@@ -46,11 +46,11 @@ pub fn of_output(file: Draft, finder: &Finder) -> Draft {
 
 /// That a file cannot be opened would tell its arm, so neither can its like on the other side.
 /// Files of one kind are alike, and so are all those whose kind only one side has.
-pub fn even_out(sides: [&mut Vec<Draft>; 2], names: &Names) {
+pub fn even_out(sides: [&mut Vec<WorkingFile>; 2], names: &Names) {
     let [one, other] = sides
         .each_ref()
         .map(|files| files.iter().filter_map(document_kind).collect::<HashSet<_>>());
-    let group_of = |file: &Draft| {
+    let group_of = |file: &WorkingFile| {
         let kind = document_kind(file)?;
         Some(if one.contains(&kind) && other.contains(&kind) { kind } else { String::new() })
     };
@@ -70,17 +70,17 @@ pub fn even_out(sides: [&mut Vec<Draft>; 2], names: &Names) {
 
 /// The media type of a file that has a copy, or would have had one. A picture's copy is all that
 /// there is to see, and the text of a page or a notebook never has one.
-fn document_kind(file: &Draft) -> Option<String> {
+fn document_kind(file: &WorkingFile) -> Option<String> {
     let converted = file.file.shown.converted()?;
     let is_document = converted.view != View::Picture && !file.path().ends_with(TEXT_SUFFIX);
     is_document.then(|| converted.media_type.clone())
 }
 
-fn has_copy(file: &Draft) -> bool {
+fn has_copy(file: &WorkingFile) -> bool {
     file.file.shown.converted().is_some_and(|converted| converted.copy.is_some())
 }
 
-fn has_use(file: &Draft, finder: &Finder, kinds: &[Kind]) -> bool {
+fn has_use(file: &WorkingFile, finder: &Finder, kinds: &[Kind]) -> bool {
     let strings = file.file.shown.converted().map_or("", |converted| &converted.strings);
     file.hits()
         .in_copy
@@ -88,7 +88,7 @@ fn has_use(file: &Draft, finder: &Finder, kinds: &[Kind]) -> bool {
         .any(|hit| kinds.contains(&finder.terms[hit.name].kind) && finder.is_use(strings, hit))
 }
 
-fn without_copy(file: Draft, names: &Names) -> Draft {
+fn without_copy(file: WorkingFile, names: &Names) -> WorkingFile {
     if !has_copy(&file) {
         return file;
     }

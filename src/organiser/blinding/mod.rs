@@ -4,7 +4,6 @@
 pub mod assign;
 mod copies;
 mod delivery;
-mod draft;
 mod find;
 mod outputs;
 mod page;
@@ -18,6 +17,7 @@ mod suspects;
 mod tests;
 mod vetted;
 mod withhold;
+mod working_file;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -25,7 +25,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use delivery::SortedRun;
-use draft::Draft;
 use find::{Finder, Known, Subject, Terms};
 use itertools::Itertools;
 use outputs::{Blinded, Scrubber};
@@ -33,6 +32,7 @@ pub use preflight::{Preflight, Signals};
 pub use skill::Skill;
 pub use vetted::{Choice, Ruling, Vetter};
 pub use withhold::delivered;
+use working_file::WorkingFile;
 
 use crate::base::check::{Checked, Hit, Searchable};
 use crate::base::document::Document;
@@ -106,7 +106,7 @@ impl Blinder {
 
     /// One output for a grader, who has no use for a suspect: every one is cut.
     pub fn blind_alone(&self, prompt: &str, files: Vec<Document>) -> Vec<Document> {
-        let task = [Draft::new(Document::new(TASK_FILE, prompt), &self.terms.names)];
+        let task = [WorkingFile::new(Document::new(TASK_FILE, prompt), &self.terms.names)];
         let subject = Subject::of(&task, &self.terms);
         let scrubber = Scrubber { terms: &self.terms, subject: &subject };
         let output = finished(scrubber.alone(delivered(prompt, files), None).files);
@@ -149,7 +149,7 @@ impl Blinder {
     /// Whether an assertion speaks of the skill or an arm, so that no reviewer may see it.
     pub fn tells(&self, case: &CaseFacts, assertion: &str) -> bool {
         let terms = self.terms_for(case).unwrap_or_else(|_| self.terms.clone());
-        let task = [Draft::new(Document::new(TASK_FILE, &case.prompt), &terms.names)];
+        let task = [WorkingFile::new(Document::new(TASK_FILE, &case.prompt), &terms.names)];
         let subject = Subject::of(&task, &terms);
         let finder = Finder::new(&terms, &subject);
         !finder.tells(assertion, &terms.names.find(assertion)).is_empty()
@@ -202,6 +202,6 @@ fn scrub_outputs(scrubber: &Scrubber, runs: &[SortedRun], pairs: &[ByArm<usize>]
     outputs.collect()
 }
 
-fn finished(files: Vec<Draft>) -> Vec<Scrubbed> {
-    files.into_iter().map(|draft| draft.file).collect()
+fn finished(files: Vec<WorkingFile>) -> Vec<Scrubbed> {
+    files.into_iter().map(|working| working.file).collect()
 }

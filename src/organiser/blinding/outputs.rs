@@ -1,8 +1,8 @@
 //! The order in which files are settled: the largest units first, then names, then the last check.
 
-use super::draft::Draft;
 use super::find::{Finder, Subject, Terms, Usage};
 use super::settle::{markup, names, paths, scores, units};
+use super::working_file::WorkingFile;
 use super::{copies, suspects};
 use crate::base::document::Document;
 use crate::organiser::study::{Arm, ByArm, Edit};
@@ -14,7 +14,7 @@ pub struct Scrubber<'a> {
 }
 
 pub struct Blinded {
-    pub files: Vec<Draft>,
+    pub files: Vec<WorkingFile>,
     pub notes: Notes,
 }
 
@@ -28,9 +28,10 @@ pub struct Notes {
 
 impl Scrubber<'_> {
     /// Files that both arms were given. Only hidden terms and home folders change.
-    pub fn shared(&self, files: Vec<Document>) -> Vec<Draft> {
+    pub fn shared(&self, files: Vec<Document>) -> Vec<WorkingFile> {
         let finder = Finder::new(self.terms, self.subject);
-        let files = self.edit_each(self.drafts(files), |file| paths::homes(file, &[], &finder));
+        let files =
+            self.edit_each(self.working_files(files), |file| paths::homes(file, &[], &finder));
         let files = self.with_unique_paths(names::hidden(files, &finder));
         copies::of_shared(files, &finder)
     }
@@ -60,7 +61,7 @@ impl Scrubber<'_> {
 
     fn without_blocks(&self, files: Vec<Document>) -> Blinded {
         let mut notes = Notes::default();
-        let files = self.edit_each(self.drafts(files), |file| {
+        let files = self.edit_each(self.working_files(files), |file| {
             let markup = markup::find(&file.page(), self.subject);
             notes.ends_in_reasoning |= markup.is_cut_off;
             markup.edits
@@ -107,15 +108,15 @@ impl Scrubber<'_> {
     }
 
     /// A home folder that the task has is not one that a run brought in.
-    fn homes_in<'d>(&self, files: impl Iterator<Item = &'d Draft>) -> Vec<String> {
+    fn homes_in<'d>(&self, files: impl Iterator<Item = &'d WorkingFile>) -> Vec<String> {
         let mut homes = paths::homes_in(files, self.terms);
         homes.retain(|home| !self.subject.mentions(&home.to_lowercase()));
         homes
     }
 
     /// The name of a lone piece of prose says nothing about the work, and may about the arm.
-    fn name_lone_answers_alike(&self, one: &mut Vec<Draft>, other: &mut Vec<Draft>) {
-        let is_markdown = |file: &Draft| file.path().ends_with(".md");
+    fn name_lone_answers_alike(&self, one: &mut Vec<WorkingFile>, other: &mut Vec<WorkingFile>) {
+        let is_markdown = |file: &WorkingFile| file.path().ends_with(".md");
         if let ([first], [second]) = (&one[..], &other[..])
             && first.path() != second.path()
             && is_markdown(first)
@@ -130,7 +131,7 @@ impl Scrubber<'_> {
         }
     }
 
-    fn with_unique_paths(&self, files: Vec<Draft>) -> Vec<Draft> {
+    fn with_unique_paths(&self, files: Vec<WorkingFile>) -> Vec<WorkingFile> {
         if files.len() < 2 {
             return files;
         }
@@ -143,15 +144,15 @@ impl Scrubber<'_> {
             .collect()
     }
 
-    fn drafts(&self, files: Vec<Document>) -> Vec<Draft> {
-        files.into_iter().map(|file| Draft::new(file, &self.terms.names)).collect()
+    fn working_files(&self, files: Vec<Document>) -> Vec<WorkingFile> {
+        files.into_iter().map(|file| WorkingFile::new(file, &self.terms.names)).collect()
     }
 
     fn edit_each(
         &self,
-        files: Vec<Draft>,
-        mut edits: impl FnMut(&Draft) -> Vec<Edit>,
-    ) -> Vec<Draft> {
+        files: Vec<WorkingFile>,
+        mut edits: impl FnMut(&WorkingFile) -> Vec<Edit>,
+    ) -> Vec<WorkingFile> {
         let edited = files.into_iter().map(|file| {
             let edits = edits(&file);
             file.edited(edits, &self.terms.names)

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::draft::Draft;
 use super::find::{Finder, Kind, Tell};
 use super::page::Page;
 use super::settle::markup;
+use super::working_file::WorkingFile;
 use crate::organiser::study::{Suspect, Unit};
 
 /// promptfoo puts this before a model's reasoning, and nothing after it to show where that ends.
 const REASONING_PREFIX: &str = "Thinking:";
 const MOST_CITATIONS: usize = 20;
 
-pub fn of(file: &Draft, finder: &Finder) -> Vec<Suspect> {
+pub fn of(file: &WorkingFile, finder: &Finder) -> Vec<Suspect> {
     let ranges = |tells: Vec<Tell>| tells.into_iter().map(|tell| tell.range).collect_vec();
     let mut suspects = Vec::new();
     let in_path = ranges(finder.tells(file.path(), &file.hits().in_path));

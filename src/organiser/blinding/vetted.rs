@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::draft::Draft;
 use super::find::{Finder, Subject, Terms};
 use super::page::Page;
 use super::pattern::has_case;
 use super::settle::names::{edited_path, move_files, split_extension, unique_paths};
 use super::settle::neutral::{self, Unused};
 use super::suspects;
+use super::working_file::WorkingFile;
 use crate::base::check::Names;
 use crate::organiser::study::{CutKind, Edit, Scrubbed, Suspect, Unit};
 
@@ -62,7 +62,7 @@ impl<'a> Vetter<'a> {
         ruling_on: impl Fn(&Suspect) -> Option<&'r Ruling>,
     ) -> Vec<Scrubbed> {
         let names = &self.terms.names;
-        let files = files.into_iter().map(|file| Draft::resume(file, names)).collect_vec();
+        let files = files.into_iter().map(|file| WorkingFile::resume(file, names)).collect_vec();
         let choice = |suspect: &Suspect| ruling_on(suspect).and_then(|ruling| ruling.choice);
         let renames = Renames::new(&files, |suspect| choice(suspect) == Some(Choice::Cut));
         let paths =
@@ -99,7 +99,7 @@ impl<'a> Vetter<'a> {
     /// Deletes the exact text that a model named, wherever it stands in the output.
     pub fn delete(&self, files: Vec<Scrubbed>, named: &[String]) -> (Vec<Scrubbed>, Deletions) {
         let names = &self.terms.names;
-        let files = files.into_iter().map(|file| Draft::resume(file, names)).collect_vec();
+        let files = files.into_iter().map(|file| WorkingFile::resume(file, names)).collect_vec();
         let named = named
             .iter()
             .map(|text| text.trim())
@@ -132,7 +132,7 @@ impl<'a> Vetter<'a> {
 
     /// The last check. Every other hit has been judged, so what is new is a name that a cut has
     /// made by joining the text on either side of it.
-    fn checked(&self, files: Vec<Draft>) -> Vec<Scrubbed> {
+    fn checked(&self, files: Vec<WorkingFile>) -> Vec<Scrubbed> {
         let subject = Subject::default();
         let finder = Finder::new(self.terms, &subject);
         let files = files.into_iter().map(|mut file| {
@@ -170,7 +170,7 @@ fn joined(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
 }
 
 /// What models have deleted before counts too, so that asking again cannot wear an output away.
-fn is_within_limit(files: &[Draft], found: &[Vec<Range<usize>>]) -> bool {
+fn is_within_limit(files: &[WorkingFile], found: &[Vec<Range<usize>>]) -> bool {
     let length = |text: &str| text.chars().count();
     let cuts = files.iter().flat_map(|file| &file.file.cuts.0);
     let by_model = CutKind::VettedByModel.to_string();
@@ -259,7 +259,7 @@ struct Renames {
 }
 
 impl Renames {
-    fn new(files: &[Draft], is_cut: impl Fn(&Suspect) -> bool) -> Self {
+    fn new(files: &[WorkingFile], is_cut: impl Fn(&Suspect) -> bool) -> Self {
         let mut terms = Vec::new();
         for file in files {
             let page = file.page();

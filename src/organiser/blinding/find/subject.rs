@@ -6,12 +6,12 @@ use std::collections::HashSet;
 use super::neighbours::Neighbours;
 use super::{Kind, Terms};
 use crate::base::check::Hit;
-use crate::organiser::blinding::draft::Draft;
 use crate::organiser::blinding::pattern::words;
+use crate::organiser::blinding::working_file::WorkingFile;
 
 #[derive(Default)]
 pub struct Subject<'a> {
-    files: &'a [Draft],
+    files: &'a [WorkingFile],
     terms: HashSet<usize>,
     /// The forms in which it has the word "skill", such as "skills" and "the skill".
     forms: HashSet<String>,
@@ -21,9 +21,9 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn of(task: &'a [Draft], terms: &Terms) -> Self {
+    pub fn of(task: &'a [WorkingFile], terms: &Terms) -> Self {
         let mut subject = Self { files: task, ..Self::default() };
-        for (text, hit) in task.iter().flat_map(Draft::all_hits) {
+        for (text, hit) in task.iter().flat_map(WorkingFile::all_hits) {
             if terms[hit.name].kind == Kind::SkillWord {
                 let word = Neighbours::of(text, &hit.range).whole_word();
                 subject.forms.extend([text[word].to_lowercase(), form_of(text, hit)]);

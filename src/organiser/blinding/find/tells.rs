@@ -7,8 +7,8 @@ use super::neighbours::Neighbours;
 use super::vocabulary::{EVERYDAY_ENDINGS, EVERYDAY_PREFIXES};
 use super::{Kind, Subject, Terms, guidance};
 use crate::base::check::Hit;
-use crate::organiser::blinding::draft::Draft;
 use crate::organiser::blinding::pattern::{has_case, pattern};
+use crate::organiser::blinding::working_file::WorkingFile;
 use crate::organiser::study::Arm;
 
 /// A name of this many letters is not part of a longer word by chance.
@@ -33,9 +33,9 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn of(files: &[Draft]) -> Self {
+    pub fn of(files: &[WorkingFile]) -> Self {
         let is_word = |hit: &&Hit| hit.starts_word && hit.ends_word;
-        let hits = files.iter().flat_map(Draft::all_hits).map(|(_, hit)| hit);
+        let hits = files.iter().flat_map(WorkingFile::all_hits).map(|(_, hit)| hit);
         let in_paths = files.iter().flat_map(|file| &file.hits().in_path);
         Self {
             terms: hits.filter(is_word).map(|hit| hit.name).collect(),

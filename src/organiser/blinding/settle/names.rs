@@ -7,17 +7,17 @@ use itertools::Itertools;
 
 use super::neutral::{self, Unused};
 use crate::base::check::{Hit, Names};
-use crate::organiser::blinding::draft::Draft;
 use crate::organiser::blinding::find::{Finder, Kind};
 use crate::organiser::blinding::page::Page;
 use crate::organiser::blinding::pattern::{pattern, words};
+use crate::organiser::blinding::working_file::WorkingFile;
 use crate::organiser::study::{CutKind, Cuts, Edit};
 
 const NAME_GAPS: [char; 6] = ['_', '-', ' ', '.', '(', ')'];
 const NEUTRAL_STEM: &str = "answer";
 
 /// Renames the terms of `--hide`, which is all that is done to a task that both arms share.
-pub fn hidden(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
+pub fn hidden(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
     let terms = terms_in(&files, finder, Kind::Hidden);
     let words =
         terms.into_iter().map(|name| (name, neutral::for_hidden(name, &finder.terms.names)));
@@ -25,7 +25,7 @@ pub fn hidden(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
 }
 
 /// Renames the skill where the output has named its own files after it.
-pub fn skill(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
+pub fn skill(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
     let mut names = terms_in(&files, finder, Kind::SkillName);
     names.retain(|&name| is_own_coinage(&files, name, finder));
     let words = with_unused_words(names, &files, &neutral::FOR_NAMES);
@@ -41,7 +41,7 @@ pub fn skill(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
 
 /// Renames `with_skill` and its like in code. In prose a label stays, as a suspect, since the
 /// sentence round it would still tell the arm.
-pub fn labels(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
+pub fn labels(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
     let is_in_code = |page: &Page, hit: &Hit| {
         let at = hit.range.start;
         // In a longer name the words may be plain English, and a rename would spoil it.
@@ -58,7 +58,7 @@ pub fn labels(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
 }
 
 /// Takes the arm's label out of file names, so that both sides have the same ones.
-pub fn labelled_files(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
+pub fn labelled_files(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
     let mut taken: HashSet<String> = files.iter().map(|file| file.path().to_owned()).collect();
     let mut paths = Vec::new();
     for file in &files {
@@ -72,11 +72,11 @@ pub fn labelled_files(files: Vec<Draft>, finder: &Finder) -> Vec<Draft> {
 
 /// Gives each file its path, and renames whatever mentions or imports it.
 pub fn move_files(
-    files: Vec<Draft>,
+    files: Vec<WorkingFile>,
     paths: Vec<String>,
     names: &Names,
     kind: CutKind,
-) -> Vec<Draft> {
+) -> Vec<WorkingFile> {
     let moved =
         files.iter().zip(&paths).map(|(file, path)| (file_name(file.path()), file_name(path)));
     let moved =
@@ -90,7 +90,7 @@ pub fn move_files(
 }
 
 /// The wanted paths, numbered where two are alike. A file that keeps its first name has it first.
-pub fn unique_paths(files: &[Draft], mut paths: Vec<String>) -> Vec<String> {
+pub fn unique_paths(files: &[WorkingFile], mut paths: Vec<String>) -> Vec<String> {
     let mut taken = HashSet::new();
     let unchanged_first =
         paths.iter_mut().zip(files).sorted_by_key(|(path, file)| **path != file.file.original_path);
@@ -125,7 +125,7 @@ fn mentions(page: &Page, moved: &[(String, String)], kind: CutKind) -> Vec<Edit>
     edits
 }
 
-fn without_labels(file: &Draft, is_alone: bool, finder: &Finder) -> String {
+fn without_labels(file: &WorkingFile, is_alone: bool, finder: &Finder) -> String {
     let path = file.path();
     let is_droppable = |hit: &&Hit| {
         let term = &finder.terms[hit.name];
@@ -154,7 +154,7 @@ fn is_surely_an_arm(label: usize, finder: &Finder) -> bool {
 }
 
 /// The arm's own name at the end of a file's stem, as in `answer_v2.py` and `Plan (Baseline).md`.
-fn plain_label_in(file: &Draft, is_alone: bool, finder: &Finder) -> Option<Range<usize>> {
+fn plain_label_in(file: &WorkingFile, is_alone: bool, finder: &Finder) -> Option<Range<usize>> {
     let (path, arm) = (file.path(), finder.arm?);
     let name = file_name(path);
     let stem = split_extension(name).0.trim_end_matches(')');
@@ -203,12 +203,12 @@ fn without(path: &str, label: Range<usize>) -> String {
 
 /// Whether a skill's name is one that the output made things of its own from, and not that of a
 /// library, a format or a subject, which no other word could stand for.
-fn is_own_coinage(files: &[Draft], name: usize, finder: &Finder) -> bool {
+fn is_own_coinage(files: &[WorkingFile], name: usize, finder: &Finder) -> bool {
     pattern!(
         FROM_OUTSIDE =
             r"\b(?:import|require|install|add|use|include|from)\b[^\n]{0,40}$|://[^\x20\n]*$"
     );
-    let is_prefix_in_path = |file: &Draft| {
+    let is_prefix_in_path = |file: &WorkingFile| {
         let stem = split_extension(file_name(file.path())).0;
         let is_compound = words(stem).count() > 1;
         is_compound
@@ -242,8 +242,8 @@ fn is_own_coinage(files: &[Draft], name: usize, finder: &Finder) -> bool {
 }
 
 /// The terms of one kind that the files use, in the order in which they first do.
-fn terms_in(files: &[Draft], finder: &Finder, kind: Kind) -> Vec<usize> {
-    let hits = files.iter().flat_map(Draft::all_hits);
+fn terms_in(files: &[WorkingFile], finder: &Finder, kind: Kind) -> Vec<usize> {
+    let hits = files.iter().flat_map(WorkingFile::all_hits);
     let uses =
         hits.filter(|(text, hit)| finder.terms[hit.name].kind == kind && finder.is_use(text, hit));
     uses.map(|(_, hit)| hit.name).unique().collect()
@@ -251,7 +251,7 @@ fn terms_in(files: &[Draft], finder: &Finder, kind: Kind) -> Vec<usize> {
 
 fn with_unused_words(
     names: Vec<usize>,
-    files: &[Draft],
+    files: &[WorkingFile],
     choices: &[&str],
 ) -> HashMap<usize, String> {
     if names.is_empty() {
@@ -263,12 +263,12 @@ fn with_unused_words(
 
 /// Puts each term's word in its place, in every path and wherever in a text it `applies`.
 fn throughout(
-    files: Vec<Draft>,
+    files: Vec<WorkingFile>,
     words: &HashMap<usize, String>,
     finder: &Finder,
     kind: CutKind,
     applies: impl Fn(&Page, &Hit) -> bool,
-) -> Vec<Draft> {
+) -> Vec<WorkingFile> {
     if words.is_empty() {
         return files;
     }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::base::check::Names;
-use crate::organiser::blinding::draft::Draft;
 use crate::organiser::blinding::pattern::{pattern, words};
+use crate::organiser::blinding::working_file::WorkingFile;
 use crate::organiser::study::{CutKind, Edit};
 
 /// For a name that only one side has, a word that any text might use, so that it tells nothing.
@@ -34,7 +34,7 @@ const MOST_TRIES: usize = 10_000;
 pub struct Unused(HashSet<String>);
 
 impl Unused {
-    pub fn in_output(files: &[Draft]) -> Self {
+    pub fn in_output(files: &[WorkingFile]) -> Self {
         let texts = files.iter().flat_map(|file| [file.path(), file.text()]);
         Self(texts.flat_map(words).map(str::to_lowercase).collect())
     }

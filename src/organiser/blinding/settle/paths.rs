@@ -7,9 +7,9 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::base::check::Hit;
-use crate::organiser::blinding::draft::Draft;
 use crate::organiser::blinding::find::{Finder, Kind, Terms};
 use crate::organiser::blinding::pattern::{has_case, home_folder, pattern};
+use crate::organiser::blinding::working_file::WorkingFile;
 use crate::organiser::study::{CutKind, Edit};
 
 /// No more than this many bytes on either side of a hit are taken for its path.
@@ -17,7 +17,7 @@ const LONGEST_PATH: usize = 400;
 const SLASHES: [char; 2] = ['/', '\\'];
 const NEUTRAL_ACCOUNT: &str = "user";
 
-pub fn workspace(file: &Draft, finder: &Finder) -> Vec<Edit> {
+pub fn workspace(file: &WorkingFile, finder: &Finder) -> Vec<Edit> {
     let text = file.text();
     let mut prefixes: Vec<Range<usize>> = Vec::new();
     for hit in &file.hits().in_text {
@@ -140,9 +140,9 @@ fn is_in_name(sign: char) -> bool {
 }
 
 /// The home folders from which these files have a path to a run or to a skill.
-pub fn homes_in<'a>(files: impl Iterator<Item = &'a Draft>, terms: &Terms) -> Vec<String> {
+pub fn homes_in<'a>(files: impl Iterator<Item = &'a WorkingFile>, terms: &Terms) -> Vec<String> {
     pattern!(HOME = r#"(?i)(?:/users/|/home/|\b[a-z]:[/\\]+users[/\\])[^\x20\n"'`]*$"#);
-    let homes = files.flat_map(Draft::all_hits).filter_map(|(text, hit)| {
+    let homes = files.flat_map(WorkingFile::all_hits).filter_map(|(text, hit)| {
         let kind = terms[hit.name].kind;
         let is_folder = text[hit.range.end..].trim_start_matches('s').starts_with(SLASHES);
         let leads_there = kind == Kind::MainFile
@@ -158,7 +158,7 @@ pub fn homes_in<'a>(files: impl Iterator<Item = &'a Draft>, terms: &Terms) -> Ve
 }
 
 /// Gives a neutral account to the known home folders, and to these others.
-pub fn homes(file: &Draft, others: &[String], finder: &Finder) -> Vec<Edit> {
+pub fn homes(file: &WorkingFile, others: &[String], finder: &Finder) -> Vec<Edit> {
     let text = file.text();
     let is_home =
         |hit: &&Hit| finder.terms[hit.name].kind == Kind::Home && finder.is_use(text, hit);

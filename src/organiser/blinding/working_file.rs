@@ -7,12 +7,12 @@ use crate::base::check::{Checked, FileHits, Hit, Names};
 use crate::base::document::Document;
 use crate::organiser::study::{Cuts, Edit, Scrubbed, Suspect, Unit};
 
-pub struct Draft {
+pub struct WorkingFile {
     pub file: Scrubbed,
     hits: FileHits,
 }
 
-impl Draft {
+impl WorkingFile {
     pub fn new(file: Document, names: &Names) -> Self {
         let original_path = file.path.clone();
         let (shown, hits) = Checked::new(file, names);
