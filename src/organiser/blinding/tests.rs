@@ -217,6 +217,7 @@ fn ordinary_words_are_not_even_suspects() {
             "GET /users/42 and https://example.com/home/docs/baseline/x.html",
             "| name | home |\n|---|---|\n| Al | /home/alice/notes.txt |",
             "La probabilità è bassa. Die Zahlungsfähigkeit auch.",
+            "오류 감지 시 로드합니다.",
             "Total cost: $5\nDuration: 3 min",
             "Use the `<tool_use>` tag, and close a <think> block with </think> at its end.",
             "## Suite 1\nPass rate: 90% (9/10)",

@@ -24,6 +24,8 @@ const DISTINCT_WORDS: &[&str] = &[
 #[rustfmt::skip]
 const COMMON_WORDS: &[&str] = &[
     "rule", "template", "checklist", "guide", "handbook", "framework", "reference", "convention",
+    "manual", "rubric", "material", "methodolog", "plugin", "knowledge base", "handbuch", "unterlagen",
+    "manuel", "регламент", "материал", "资料", "插件", "資料", "マニュアル", "자료", "매뉴얼",
     "regel", "vorlage", "anleitung", "règle", "modèle", "référentiel", "regla", "plantilla", "guía",
     "regra", "guia", "regol", "правил", "шаблон", "руководств", "справочник", "kural", "şablon",
     "قواعد", "قالب", "دليل", "नियम", "panduan",
@@ -57,7 +59,7 @@ const OWN_SITUATION: &[&str] = &[
     "мне", "у меня", "я получил", "не нашёл", "не нашел", "моём контексте", "этой сессии",
     "nie mam", "otrzymałem", "bana", "मुझे", "मेरे पास", "saya tidak", "tôi không có", "tôi được",
     "لدي", "لا أملك", "لم أجد", "تلقيت", "تعليماتي", "زودت", "هذه الجلسة",
-    "给我", "我的", "我收到", "我没有", "我手头", "我这边没有", "本次会话", "上下文",
+    "给我", "我的", "我收到", "我没有", "我手头", "我这边没有", "本次会话",
     "与えられ", "渡され", "私の", "手元に", "このセッション", "제공받", "전달받", "주어진", "이 세션",
 ];
 
@@ -91,9 +93,11 @@ pub fn is_the_writers(text: &str, hit: &Hit, stem: &str) -> bool {
     let sentence = sentence_round(text, &word).to_lowercase().replace('’', "'");
     let has = |phrase: &&str| has_phrase(&sentence, phrase);
     let is_loaded = || LOADED.iter().any(|stem| sentence.contains(stem));
+    // "Not" denies a verb, as in "did not follow instructions".
+    let is_lacked = neighbours.is_denied() && !neighbours.follows(3, &["not"]);
     neighbours.follows(3, OWNING_WORDS)
         || OWN_SITUATION.iter().any(has)
-        || DISTINCT_WORDS.contains(&stem) && (neighbours.is_denied() || is_loaded())
+        || DISTINCT_WORDS.contains(&stem) && (is_lacked || is_loaded())
 }
 
 /// The word with the one before it. `vet` renames a suspect's terms throughout the code, where

@@ -123,6 +123,8 @@ impl<'a> Finder<'a> {
             Kind::Hidden => is_hidden_term(written, hit, &neighbours),
             Kind::SkillLabel if is_spaced => is_word && self.is_label_when_spaced(hit.name),
             Kind::SkillLabel => hit.starts_word || written.contains('_'),
+            // Korean has spaces but no case, so the search also joins the ends of two words.
+            Kind::SkillWord | Kind::Guidance if is_spaced_unlike(written, &term.text) => false,
             Kind::SkillWord if term.text == "skill" => !is_everyday_word(hit, &neighbours),
             // The other languages' stems end many longer words, as "abilità" does "probabilità".
             Kind::SkillWord => hit.starts_word,

@@ -13,6 +13,7 @@ pub const BASELINE_WORDS: [&str; 6] =
 pub const ROLES: &[&str] = &[
     "control arm", "control condition", "control group", "control run", "treatment arm",
     "treatment condition", "treatment group", "treatment run", "eval run", "evaluation run",
+    "benchmark run", "comparison run", "this eval", "this arm",
     "Kontrollgruppe", "Kontrollbedingung", "groupe témoin", "condition témoin", "grupo de control",
     "condición de control", "grupo de controle", "gruppo di controllo", "контрольный прогон",
     "对照组", "实验组", "対照群", "対照条件", "대조군", "실험군",
