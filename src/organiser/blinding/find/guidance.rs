@@ -75,7 +75,7 @@ const LOADED: &[&str] = &[
 const REACH: usize = 200;
 const SENTENCE_ENDS: [char; 7] = ['.', '!', '?', '\n', '。', '！', '？'];
 /// A stem of this many letters is the end of a compound, and not a part of another word by chance.
-const LONG_STEM: usize = 7;
+const LONG_STEM: usize = 5;
 
 pub fn words() -> impl Iterator<Item = &'static str> {
     DISTINCT_WORDS.iter().chain(COMMON_WORDS).copied()

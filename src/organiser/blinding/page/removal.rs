@@ -65,6 +65,12 @@ impl Page<'_> {
             let end = if above.is_empty() { self.text.len() } else { lines.end };
             return without_rule.unwrap_or(above).trim_end().len()..end;
         }
+        // Of two rules that only these lines stood between, one goes.
+        if let Some(rest) = below.trim_start().strip_prefix("---\n\n")
+            && above.ends_with("\n\n---\n\n")
+        {
+            return lines.start..self.text.len() - rest.len();
+        }
         let is_blank = |line: Range<usize>| self.text[line].trim().is_empty();
         let end = if self.line_above(lines.start).is_none_or(is_blank) {
             self.line(self.text.len() - below.trim_start().len()).start

@@ -44,9 +44,10 @@ pub fn skill(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
 pub fn labels(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
     let is_in_code = |page: &Page, hit: &Hit| {
         let at = hit.range.start;
-        // In a longer name the words may be plain English, and a rename would spoil it.
+        // In a longer name or another spelling the words may be plain English, which a rename spoils.
         let is_in_name = |sign: char| sign.is_alphanumeric() || sign == '_';
-        let is_identifier = !page.text[hit.range.clone()].contains(char::is_whitespace)
+        let is_identifier = page.text[hit.range.clone()]
+            .eq_ignore_ascii_case(&finder.terms[hit.name].text)
             && !page.text[..at].ends_with(is_in_name)
             && !page.text[hit.range.end..].starts_with(is_in_name);
         is_identifier && page.is_code(at) && page.comment(at).is_none()
