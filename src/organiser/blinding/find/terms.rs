@@ -152,6 +152,7 @@ impl Known {
         ROLES.iter().for_each(|role| add(Kind::Role, role, None));
         guidance::words().for_each(|word| add(Kind::Guidance, word, None));
         FOLDER_VARIABLES.iter().for_each(|name| add(Kind::SkillFile, name, None));
+        REFERENCES_WORDS.iter().for_each(|words| add(Kind::SkillFile, words, None));
         add(Kind::MainFile, MAIN_FILE, None);
         add(Kind::References, REFERENCES_FOLDER, None);
         // A plugin's skill is called `plugin:skill`, and either part may stand alone.

@@ -23,8 +23,9 @@ pub const ROLES: &[&str] = &[
 pub const MAIN_FILE: &str = "SKILL.md";
 pub const FOLDER_VARIABLES: [&str; 2] = ["SKILL_DIR", "PLUGIN_ROOT"];
 
-/// Where the Agent Skills format keeps a skill's further pages.
+/// Where the Agent Skills format keeps a skill's further pages, and what it calls them.
 pub const REFERENCES_FOLDER: &str = "references/";
+pub const REFERENCES_WORDS: [&str; 2] = ["reference file", "reference files"];
 
 /// "Skill" in common languages, without the endings that change.
 pub const SKILL_WORDS: [&str; 47] = [
