@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::organiser::grading::Score;
+use crate::organiser::grading::{Score, source_grade};
 use crate::organiser::results::Results;
 use crate::organiser::stats::{Answer, Confusion, Item, Rate, Scores, Threshold, Vote};
 use crate::organiser::study::{Arm, ByArm, PairNumber};
@@ -56,7 +56,8 @@ impl<'a> MarkedItem<'a> {
             let run = results.index.run(run);
             let text = list.items.get(&run.case)?.get(item)?;
             // The source's graders never saw a planted list.
-            let grade = if list.planted { None } else { run.facts.grade(text) };
+            let grade =
+                if list.planted { None } else { source_grade(&run.case().facts, &run.facts, text) };
             Some(Self { pair, arm: run.arm(), text, marks: Item::new(run.case.0, votes), grade })
         });
         items.collect()
