@@ -3,6 +3,7 @@
 //! Imports run one way: `organiser` → `reviewer` → `terminal` → `base`.
 
 mod base;
+mod help;
 mod notices;
 mod organiser;
 mod reviewer;
@@ -12,7 +13,7 @@ use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::base::exit::{NotMet, Usage};
@@ -26,7 +27,8 @@ use crate::terminal::console;
 
 /// Blind human review of paired AI outputs
 #[derive(Parser)]
-#[command(version, max_term_width = 100, after_help = "New here? Run `blindpair demo`.")]
+#[command(version, max_term_width = 100)]
+#[command(after_help = "New here? Run `blindpair demo`. `blindpair help COMMAND` lists its flags.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -129,7 +131,9 @@ fn main() -> ExitCode {
         return code;
     }
     interrupt::survive_size_limits();
-    let Err(error) = Cli::parse().command.run() else {
+    let arguments = help::grouped(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    let Err(error) = cli.command.run() else {
         return ExitCode::SUCCESS;
     };
     let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);

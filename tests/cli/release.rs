@@ -47,11 +47,7 @@ fn an_unblinded_session_of_format_1_opens_whole() {
 fn every_command_keeps_its_help() {
     fn pages(project: &Project, command: &str) -> String {
         let page = project.ok(&format!("{command} --help")).replace("blindpair.exe", "blindpair");
-        let listed = page
-            .lines()
-            .skip_while(|line| *line != "Commands:")
-            .skip(1)
-            .take_while(|line| !line.is_empty());
+        let listed = page.lines().take_while(|line| !["Arguments:", "Options:"].contains(line));
         let names = listed
             .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
             .filter(|name| !["", "help"].contains(name));
