@@ -6,6 +6,8 @@ mod assertions;
 mod blinding;
 mod browse;
 pub mod commands;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod grading;
 mod judge;
 mod key;

@@ -16,6 +16,8 @@ pub use import::{Imported, import};
 pub use model_command::ModelCommand;
 pub use pairs::{Judged, judge_pairs};
 pub use reply::Verdict;
+#[cfg(any(test, fuzzing))]
+pub use reply::read as read_reply;
 pub use runner::Runner;
 
 /// The name under which the source's own grades stand among the judges.

@@ -7,7 +7,7 @@ mod entry;
 mod evals_json;
 mod evals_yaml;
 mod grader_subject;
-mod javascript;
+pub mod javascript;
 mod json_lines;
 mod matching;
 mod plugin_eval;
