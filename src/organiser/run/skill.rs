@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use serde_json::Value;
 
 use super::files::Files;
 use super::sections::Section;
@@ -92,8 +93,9 @@ impl Skill {
 fn declared(text: &str, field: &str) -> Option<String> {
     let mut lines = split_front_matter(text).0.lines();
     let written = lines.find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))?.trim();
-    let value = serde_saphyr::from_str(written).ok();
-    Some(value.as_ref().and_then(cell_text).unwrap_or_else(|| written.to_owned()))
+    let value = serde_saphyr::from_str::<Value>(written).ok();
+    let scalar = value.filter(|value| !value.is_object());
+    Some(scalar.as_ref().and_then(cell_text).unwrap_or_else(|| written.to_owned()))
 }
 
 /// The front matter, which may be empty, and the body.
