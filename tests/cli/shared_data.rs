@@ -183,6 +183,11 @@ fn one_assertion_changes_only_its_own_lines_of_each_cases_file() {
     }
 }
 
+fn banned_by(pattern: &Value) -> regex::Regex {
+    assert_eq!(pattern["kind"], "not-regex");
+    regex::Regex::new(pattern["value"].as_str().unwrap()).unwrap()
+}
+
 #[test]
 #[ignore = "needs ../shared"]
 fn one_quoted_command_leads_to_a_pattern_for_it() {
@@ -199,7 +204,9 @@ fn one_quoted_command_leads_to_a_pattern_for_it() {
         project.ok("submit one --as ana v.jsonl");
         project.ok("unblind one --force");
         let pattern = &project.lines("findings one --json")[0]["draft"]["pattern"];
-        assert_eq!([&pattern["kind"], &pattern["value"]], ["not-contains", COMMAND], "{quote:?}");
+        let ban = banned_by(pattern);
+        assert!(ban.is_match(&format!("{COMMAND} another-pool")), "{quote:?}");
+        assert!(!ban.is_match("gcloud container node-pools update another-pool"), "{quote:?}");
     }
     let tested =
         project.json(&format!("assertions add one --text Uses --contains '{COMMAND}' --json"));
@@ -249,14 +256,14 @@ fn planted_defects_come_out_on_top_with_patterns_that_are_right_on_every_run() {
             .iter()
             .find(|finding| notes.contains(&finding["note"].as_str().unwrap()))
             .unwrap()["draft"]["pattern"];
-        assert_eq!(pattern["kind"], "not-contains");
+        let ban = banned_by(pattern);
         for run in &truth {
             let text = String::from_utf8(
                 project.read(&format!("study/{}/outputs/answer.md", run["run"].as_str().unwrap())),
             )
             .unwrap();
             assert_eq!(
-                text.contains(pattern["value"].as_str().unwrap()),
+                ban.is_match(&text),
                 run["defects"].as_array().unwrap().contains(&line.into())
             );
         }
@@ -276,7 +283,9 @@ fn promptfoos_three_forms_give_the_same_pairs() {
         pairs
             .iter()
             .flat_map(|pair| {
-                ["left", "right"].map(|side| format!("{} {}", pair["task"], pair[side]))
+                // The CSV has no prompts, so it also shows the variable that none of them uses.
+                let question = pair["task"].as_str().unwrap().rsplit("**question:** ").next();
+                ["left", "right"].map(|side| format!("{question:?} {}", pair[side]))
             })
             .sorted()
             .collect_vec()
