@@ -27,7 +27,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CASES = 9
 
 # Results that were wrong in the first release, by the path of their field. docs/upgrading.md has each.
-CORRECTED: list[str] = []
+CORRECTED = [".conclusion", ".more_items", ".draft.text"]
 
 JUDGE = """case $(grep -m1 -oE 'A (sound|shaky) answer') in *sound*) s=left;; *) s=right;; esac
 cat >/dev/null; echo "{\\"choice\\": \\"$s\\"}"
