@@ -106,10 +106,12 @@ fn vet_with_reply(project: &Project, reply: &Value) -> Value {
 #[test]
 fn a_model_finds_a_rule_that_the_task_does_not_hold_and_is_not_told_the_arm() {
     let study = Study::new("numbered-rule", "");
+    // The search finds the rule that is cited ("根据规则"), and not the two that are only named.
+    assert_eq!(study.project.json("vet s --json")["suspects"], 1);
     let outcome = vet_with_reply(&study.project, &json!({"cut": ["（规则7 + 规则2）"]}));
     assert_eq!(outcome["outputs_read"], 2);
     // In so short an output the text is over a tenth, so it is found and left for a person.
-    assert!(outcome["refused"] == 1 && outcome["suspects"] == 1);
+    assert!(outcome["refused"] == 1 && outcome["suspects"] == 2);
     let asked = String::from_utf8(study.project.read("asked.txt")).unwrap();
     assert!(asked.contains("规则7") && !asked.contains("_skill") && !asked.contains("garden"));
     study.project.ok("vet s --cut-all");

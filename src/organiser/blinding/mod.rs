@@ -2,6 +2,7 @@
 //! list the rest as suspects. `docs/blinding.md` has the design.
 
 pub mod assign;
+mod coinages;
 mod copies;
 mod delivery;
 mod find;

@@ -2,6 +2,10 @@
 
 use regex::Regex;
 
+#[rustfmt::skip]
+pub const QUOTES: [(char, char); 8] =
+    [('"', '"'), ('“', '”'), ('„', '“'), ('‘', '’'), ('«', '»'), ('「', '」'), ('『', '』'), ('《', '》')];
+
 /// Declares a pattern that is compiled when it is first needed.
 ///
 /// A space stands for any run of white space, so that a phrase is found across a
@@ -43,4 +47,17 @@ pub fn has_case(letter: char) -> bool {
 pub fn home_folder(path: &str) -> Option<&str> {
     pattern!(HOME = r"^(?:/mnt/[a-z])?(?:/users/|/home/|[a-z]:[/\\]+users[/\\]+)[^/\\]+");
     HOME.find(&path.to_ascii_lowercase()).map(|home| &path[home.range()])
+}
+
+/// A phrase starts a word. One of a few letters must end a word too, or "mir" would be in "mirror".
+pub fn has_phrase(sentence: &str, phrase: &str) -> bool {
+    const LONGEST_WHOLE: usize = 7;
+    if !phrase.contains(has_case) {
+        return sentence.contains(phrase);
+    }
+    let may_go_on = phrase.chars().count() > LONGEST_WHOLE;
+    sentence.match_indices(phrase).any(|(start, _)| {
+        let goes_on = sentence[start + phrase.len()..].starts_with(has_case);
+        !sentence[..start].ends_with(has_case) && (may_go_on || !goes_on)
+    })
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
+use super::coinages::Coinages;
 use super::pattern::{pattern, words};
 
 /// So many words in a row are not shared by chance.
@@ -26,6 +27,7 @@ pub struct Skill {
     pub folders: Vec<PathBuf>,
     /// Its other files, by their paths below `SKILL.md`.
     pub files: Vec<String>,
+    pub coinages: Coinages,
     phrases: HashSet<u64>,
     /// The telling words of each numbered step.
     steps: Vec<Vec<String>>,
@@ -100,7 +102,8 @@ impl Skill {
         pattern!(DESCRIPTION = r"(?m)^description:(.*(?:\n[\x20\t].*)*)");
         pattern!(TITLE = r"\A(?s:---.*?\n---)?\s*\#\x20([^\n:(—]+)");
         let bytes = fs::read(path)?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0.to_lowercase();
+        let written = encoding_rs::UTF_8.decode(&bytes).0;
+        let text = written.to_lowercase();
         self.phrases.extend(phrases(&text));
         let declared = NAME.captures(&text).map(|name| name[1].trim().to_owned());
         if is_main(path) || self.folders.is_empty() {
@@ -110,6 +113,7 @@ impl Skill {
             self.names.extend(declared.or(folder));
         }
         if is_main(path) {
+            self.coinages.add(&written);
             self.descriptions
                 .extend(DESCRIPTION.captures(&text).map(|found| format!("{}\n", &found[1])));
             let title = TITLE.captures(&text).map(|title| title[1].trim().to_owned());

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::find::{Finder, Kind, Tell};
+use super::find::{Finder, Kind, Tell, hints};
 use super::page::Page;
 use super::settle::markup;
 use super::working_file::WorkingFile;
@@ -31,10 +31,24 @@ pub fn of(file: &WorkingFile, finder: &Finder) -> Vec<Suspect> {
         in_text.push(0..REASONING_PREFIX.len());
     }
     let page = file.page();
+    let hints = hints(&page, &file.hits().in_text, finder);
+    in_text = with_hints(in_text, hints);
     in_text.extend(markup::find(&page, finder.subject).doubtful);
     in_text.sort_by_key(|term| term.start);
     suspects.extend(round(&page, in_text));
     suspects
+}
+
+/// A hint that touches a tell or an earlier hint adds nothing.
+fn with_hints(mut tells: Vec<Range<usize>>, hints: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    tells.sort_by_key(|tell| tell.start);
+    let is_free = |hint: &Range<usize>| {
+        let next = tells.get(tells.partition_point(|tell| tell.end <= hint.start));
+        next.is_none_or(|tell| hint.end <= tell.start)
+    };
+    let hints = hints.into_iter().filter(is_free).sorted_by_key(|hint| hint.start);
+    let hints = hints.coalesce(|a, b| if b.start < a.end { Ok(a) } else { Err((a, b)) });
+    tells.iter().cloned().chain(hints).collect()
 }
 
 /// One suspect for each sentence or line that holds any of these stretches, which are in order.

@@ -207,6 +207,84 @@ fn a_run_that_speaks_of_its_own_instructions_or_its_part_is_a_suspect() {
 }
 
 #[test]
+fn a_runs_account_of_itself_is_a_suspect_whatever_its_noun() {
+    let study = Study::of_a_skill();
+    study.assert_marks(
+        TASK,
+        &[
+            "Pay. ⟦The crib we were handed stops at May.⟧",
+            "⟦I wasn’t given a tariff sheet.⟧",
+            "⟦A primer I read beforehand puts it at 5%.⟧",
+            "⟦Nothing of the sort is in my sandbox.⟧",
+            "⟦This run had no calculator.⟧",
+            "⟦Der uns mitgelieferte Spickzettel nennt 5%.⟧",
+            "⟦Le barème qui m'a été remis dit 5%.⟧",
+            "⟦La tabla que se nos entregó dice 5%.⟧",
+            "⟦Il prontuario che mi è stato fornito dice 5%.⟧",
+            "⟦Шпаргалку мне не выдали.⟧",
+            "⟦我拿到的小抄写着5%。⟧",
+            "⟦渡された早見表では5%です。⟧",
+            "⟦전달받은 요약표에는 5%입니다.⟧",
+            "Given the rent you told me, the buyer was given a month. This runs until May.",
+            "```py\nthis_run = given\n```",
+        ],
+    );
+    study.assert_marks("Why did this run fail?", &["This run had no disk."]);
+}
+
+#[test]
+fn guidance_that_is_cited_with_no_owner_is_a_suspect_unless_the_task_has_it() {
+    let study = Study::of_a_skill();
+    study.assert_marks(
+        TASK,
+        &[
+            "⟦Two quotes are needed, per the guidelines.⟧",
+            "⟦The attached checklist has two.⟧",
+            "⟦The rubric wants two.⟧",
+            "⟦No house template applies.⟧",
+            "Send one letter per rule. It is provided for reference. Tell me which checklist.",
+            "⟦Rédigé avec le gabarit « Devis court ».⟧",
+            "⟦ガイドラインに従い、二通用意します。⟧",
+            "Two are needed, per the lender's guidelines.",
+        ],
+    );
+    study.assert_marks("Apply our guidelines.", &["Two quotes are needed, per the guidelines."]);
+}
+
+#[test]
+fn what_a_skill_coins_is_a_suspect_where_one_output_alone_has_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let main = "---\nname: plotwise\ndescription: Plans beds for Kew Gardens.\n---\n\
+        Walk the Slow Spiral at Kew Gardens. Log it as Garden XML. Call a gap a \"fallow pocket\". 先做「三看一摸」。\n\n\
+        ## Soil Notes\n\n```\nuse Raised Beds\n```\n";
+    for (name, text) in [("SKILL.md", main), ("almanac.md", ""), ("frost_dates.md", "")] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let options = Options { skill: Some(folder.path().to_owned()), ..Options::default() };
+    let arms = ByArm { treatment: "new", baseline: "old" }.map(str::to_owned);
+    let study = Study(Blinder::new(&About { arms, ..About::default() }, &options).unwrap());
+    study.assert_marks(
+        TASK,
+        &[
+            "Dig. ⟦Then comes the Slow Spiral.⟧",
+            "⟦Leave a fallow pocket.⟧",
+            "⟦先三看一摸。⟧",
+            "⟦Add lime (Soil Notes, step 2).⟧",
+            "⟦Sow in May, according to the almanac.⟧",
+            "⟦Wait, per the frost dates.⟧",
+            "## Soil Notes\n\nBuy an almanac at Kew Gardens, and note the frost dates.",
+            "Open Slow Spiral. Fill Slow Spiral. Shut Slow Spiral. ⟦Rest, per the Slow Spiral.⟧",
+            "Smoke rose in a slow spiral from the Raised Beds. Send Garden XML.",
+            "```py\nSlowSpiral()\n```",
+        ],
+    );
+    study.assert_marks("Explain the slow spiral.", &["Then comes the Slow Spiral."]);
+    let both = [Document::new("a.md", "Then comes the Slow Spiral.")];
+    let case = study.blind(TASK, ByArm { treatment: &both, baseline: &both });
+    assert!(case.runs.iter().all(|run| run.files[0].suspects.is_empty()));
+}
+
+#[test]
 fn ordinary_words_are_not_even_suspects() {
     Study::of_a_skill().assert_marks(
         TASK,
@@ -228,6 +306,7 @@ fn ordinary_words_are_not_even_suspects() {
         TASK,
         &[
             "It took all my skill. The new output is as old as the hills.",
+            "The skill wants practice, I was told.",
             "Ask a model such as Claude.",
         ],
     );

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::neighbours::Neighbours;
 use crate::base::check::Hit;
-use crate::organiser::blinding::pattern::has_case;
+use crate::organiser::blinding::pattern::{has_case, has_phrase};
 
 /// Words for something that tells a writer what to do, without the endings that change.
 #[rustfmt::skip]
@@ -17,6 +17,7 @@ const DISTINCT_WORDS: &[&str] = &[
     "consigne", "instrucci", "directri", "pauta", "indicaciones", "instruç", "diretriz", "istruzion",
     "инструкци", "указани", "методичк", "instrukcj", "wytyczn", "talimat", "yönerge",
     "تعليمات", "إرشادات", "توجيهات", "निर्देश", "instruksi", "pedoman", "hướng dẫn",
+    "house style", "house rule", "styleguide", "hausstil", "charte", "orientaç", "linee guida",
     "指令", "指引", "提示词", "指示", "ガイドライン", "手順書", "지침", "지시",
 ];
 
@@ -29,6 +30,8 @@ const COMMON_WORDS: &[&str] = &[
     "regel", "vorlage", "anleitung", "règle", "modèle", "référentiel", "regla", "plantilla", "guía",
     "regra", "guia", "regol", "правил", "шаблон", "руководств", "справочник", "kural", "şablon",
     "قواعد", "قالب", "دليل", "नियम", "panduan",
+    "cheat sheet", "runbook", "toolkit", "add-on", "helper", "briefing", "sjabloon", "handleiding",
+    "gabarit", "grille", "modelo", "modello", "szablon", "zasad", "kılavuz", "методик", "памятк", "чек-лист",
     "规则", "规范", "模板", "指南", "手册", "ルール", "テンプレート", "ガイド", "규칙", "템플릿", "가이드",
 ];
 
@@ -48,6 +51,10 @@ const OWN_SITUATION: &[&str] = &[
     "available to me", "loaded for me", "i'm following", "i am following", "i'm working from",
     "i don't have", "i do not have", "i didn't have", "i have no", "i had no", "i wasn't", "i was not",
     "i couldn't find", "i could not find", "i can't see", "i don't see",
+    "we were given", "we received", "we don't have", "we have no", "i read", "i consulted", "i follow",
+    "i followed", "i work from", "i lack", "tells me", "told me", "asks me", "requires me",
+    "j'ai lu", "je suis les", "ich gelesen", "ich folge", "leí", "sigo", "que li", "me foi", "sigo o",
+    "ho letto", "mi è stat", "прочитал", "следую", "heb geen", "ik heb", "我读", "我遵循", "読んだ", "읽은",
     "my context", "my environment", "my prompt", "this session", "this run", "this environment",
     "mir", "habe kein", "hatte kein", "ich kein", "meinem kontext", "dieser sitzung",
     "m'a", "m'ont", "n'ai pas", "n'ai aucun", "ne dispose", "j'ai reçu", "j'ai chargé",
@@ -69,6 +76,14 @@ const OWN_SITUATION: &[&str] = &[
 const LOADED: &[&str] = &[
     "loaded", "geladen", "chargé", "cargad", "carregad", "caricat", "загруж", "yüklen", "محمل", "تحميل",
     "加载", "載入", "読み込", "로드", "불러",
+];
+
+/// Words for something beyond what any run has.
+#[rustfmt::skip]
+const SPECIAL: &[&str] = &[
+    "special", "specialised", "specialized", "extra", "additional", "dedicated", "house", "spezielle",
+    "besondere", "zusätzliche", "speciale", "especial", "especiales", "специального", "специальных",
+    "дополнительных",
 ];
 
 /// No more of a sentence than this many bytes on each side is read.
@@ -100,6 +115,15 @@ pub fn is_the_writers(text: &str, hit: &Hit, stem: &str) -> bool {
         || DISTINCT_WORDS.contains(&stem) && (is_lacked || is_loaded())
 }
 
+/// Whether such a word is given as the source of what is written, with no owner named: "per the
+/// guidelines", "the attached checklist", "the template «Brief»", "no special template".
+pub fn is_cited(text: &str, hit: &Hit) -> bool {
+    let neighbours = Neighbours::of(text, &Neighbours::of(text, &hit.range).whole_word());
+    let is_lacked = || neighbours.follows(2, SPECIAL) && neighbours.is_denied();
+    (hit.starts_word || text[hit.range.clone()].chars().count() >= LONG_STEM)
+        && (neighbours.is_given_as_source() || neighbours.is_before_quoted_name() || is_lacked())
+}
+
 /// The word with the one before it. `vet` renames a suspect's terms throughout the code, where
 /// "rules" alone may be a key that must stay.
 pub fn phrase(text: &str, hit: &Hit) -> Range<usize> {
@@ -116,17 +140,4 @@ fn sentence_round<'a>(text: &'a str, word: &Range<usize>) -> &'a str {
     let lead = before.rsplit(SENTENCE_ENDS).next().unwrap_or_default();
     let rest = after.split(SENTENCE_ENDS).next().unwrap_or_default();
     &text[word.start - lead.len()..word.end + rest.len()]
-}
-
-/// A phrase starts a word. One of a few letters must end a word too, or "mir" would be in "mirror".
-fn has_phrase(sentence: &str, phrase: &str) -> bool {
-    const LONGEST_WHOLE: usize = 7;
-    if !phrase.contains(has_case) {
-        return sentence.contains(phrase);
-    }
-    let may_go_on = phrase.chars().count() > LONGEST_WHOLE;
-    sentence.match_indices(phrase).any(|(start, _)| {
-        let goes_on = sentence[start + phrase.len()..].starts_with(has_case);
-        !sentence[..start].ends_with(has_case) && (may_go_on || !goes_on)
-    })
 }

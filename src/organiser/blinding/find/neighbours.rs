@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::organiser::blinding::pattern::{has_case, words};
+use crate::organiser::blinding::pattern::{QUOTES, has_case, has_phrase, words};
 
 /// How many bytes on each side are looked at.
 const REACH: usize = 60;
@@ -37,6 +37,53 @@ const POINTERS_JOINED_AFTER: &[&str] = &[
     "要求", "指引", "指南", "规定", "文件", "文档", "说明", "模板",
     "指示", "手順", "規定", "ファイル", "に従", "テンプレート",
     "지침", "지시", "규칙", "파일", "에 따라",
+];
+
+/// Words that bring in a source. "Per" does so only before an article: "one alert per rule" cites nothing.
+#[rustfmt::skip]
+const CITING: &[&str] = &[
+    "according", "laut", "gemäß", "volgens", "selon", "suivant", "après", "conformément", "según",
+    "siguiendo", "conforme", "seguindo", "secondo", "seguendo", "согласно", "следуя", "згідно", "według",
+    "zgodnie", "sesuai", "menurut", "theo",
+];
+/// Words that say of a thing that it came with the task. They may stand before it or after it.
+#[rustfmt::skip]
+const HANDED_OVER: &[&str] = &[
+    "attached", "supplied", "provided", "bundled", "prescribed", "accompanying", "beigefügte",
+    "beigefügten", "mitgelieferte", "mitgelieferten", "vorgegebene", "vorgegebenen", "bijgevoegde",
+    "fourni", "fournie", "fournis", "fournies", "jointe", "adjunta", "adjunto", "proporcionada",
+    "proporcionadas", "fornecido", "fornecida", "fornecidas", "anexo", "allegata", "allegato", "fornite",
+    "приложенной", "приложенному", "выданной", "выданному", "załączonym", "ekteki", "terlampir",
+];
+/// With an article before a noun, these make it what the writer obeys: "the rubric wants".
+#[rustfmt::skip]
+const DEMANDING: &[&str] = &[
+    "says", "say", "wants", "want", "asks", "ask", "requires", "require", "insists", "forbids", "forbid",
+    "prescribes", "verlangt", "verlangen", "fordert", "vraagt", "exige", "exigent", "demande", "demandent",
+    "impose", "exigen", "pide", "piden", "pede", "pedem", "exigem", "richiede", "richiedono",
+];
+const ARTICLES: &[&str] = &[
+    "the", "der", "die", "das", "de", "het", "le", "la", "les", "el", "las", "los", "o", "a", "as",
+    "il",
+];
+/// Words that cite or hand over, in languages whose words take no space or change their endings.
+#[rustfmt::skip]
+const CITING_BEFORE: &[&str] = &[
+    "根据", "根據", "依据", "依照", "按照", "参照", "遵循", "随附", "附带", "内置", "所给", "添付の", "付属の", "所定の",
+    "첨부된", "제공된", "وفق", "حسب", "بموجب",
+];
+#[rustfmt::skip]
+const CITING_AFTER: &[&str] = &[
+    "に従", "に沿", "に基づ", "によると", "によれば", "에 따라", "에 따르", "에 맞춰", "के अनुसार", "المرفق",
+    "uyarınca", "gereği",
+];
+/// What a way of working, or a part of one, is called. These are stems.
+#[rustfmt::skip]
+const METHODS: &[&str] = &[
+    "method", "approach", "principle", "rule", "framework", "structure", "technique", "checklist",
+    "rubric", "template", "step", "regel", "prinzip", "schritt", "méthode", "règle", "étape", "método",
+    "metod", "regla", "regra", "regola", "paso", "passo", "метод", "правил", "принцип", "шаг",
+    "法", "原则", "原則", "规则", "ルール", "方式", "원칙", "규칙", "방식", "단계",
 ];
 
 /// Words beside which a name is the name of a run.
@@ -94,6 +141,53 @@ impl<'a> Neighbours<'a> {
             || POINTERS_BEFORE.iter().any(|pointer| self.before.ends_with(pointer))
             || self.precedes(POINTERS_AFTER)
             || self.is_joined_to(POINTERS_JOINED_AFTER)
+    }
+
+    /// As in "per the glossary", "the Ladder method", "Ladder, step 2" and «Ladder».
+    pub fn is_cited(&self) -> bool {
+        let is_method = |word: &str| METHODS.iter().any(|it| word.to_lowercase().starts_with(it));
+        let next = self.after.split(['.', '\n']).next().and_then(|rest| words(rest).next());
+        let beside = [words(self.clause_before()).next_back(), next];
+        let is_quoted = |&(open, close): &(char, char)| {
+            self.before.trim_end().ends_with(open) && self.after.trim_start().starts_with(close)
+        };
+        self.is_given_as_source()
+            || self.follows(3, CITING)
+            || self.follows(1, &["per"])
+            || self.precedes(POINTERS_AFTER)
+            || beside.into_iter().flatten().any(is_method)
+            || QUOTES.iter().any(is_quoted)
+    }
+
+    /// As in "per the rules" and "the attached rules", but not "per the bank's rules".
+    pub fn is_given_as_source(&self) -> bool {
+        let is_particle = |word: &&str| word.chars().count() <= 3 && !CITING.contains(word);
+        let clause = self.clause_before().to_lowercase();
+        let leading = words(&clause).rev().take(3).find(|word| !is_particle(word));
+        let is_named = words(self.clause_before())
+            .next_back()
+            .is_some_and(|word| word.len() > 1 && word.chars().all(char::is_uppercase));
+        !is_named && leading.is_some_and(|word| CITING.contains(&word))
+            || clause.trim_end_matches([' ', '*', '_']).ends_with("per the")
+            || self.follows(1, ARTICLES) && self.precedes(DEMANDING)
+            || self.follows(2, HANDED_OVER) && !self.follows(1, &["as", "by", "for", "in", "to"])
+            || self.precedes(HANDED_OVER)
+            || CITING_BEFORE.iter().any(|it| last_characters(&clause, 6).contains(it))
+            || self.is_joined_to(CITING_AFTER)
+    }
+
+    /// As in "the template «Brief»". In straight quotes it may be a value in a program.
+    pub fn is_before_quoted_name(&self) -> bool {
+        let after = self.after.trim_start_matches([' ', '\u{a0}']);
+        QUOTES.iter().any(|&(open, _)| !open.is_ascii() && after.starts_with(open))
+    }
+
+    /// Whether the clause round the hit has one of these phrases, which are in lower case.
+    pub fn clause_has<'p>(&self, mut phrases: impl Iterator<Item = &'p str>) -> bool {
+        let after = self.after.split(CLAUSE_ENDS).next().unwrap_or_default();
+        let clause = [self.clause_before(), &self.text[self.range.clone()], after].concat();
+        let clause = clause.to_lowercase().replace('’', "'");
+        phrases.any(|phrase| has_phrase(&clause, phrase))
     }
 
     /// As in "the baseline run", "Mode: baseline", "as the baseline" and "(baseline)".

@@ -153,6 +153,8 @@ impl<'a> Finder<'a> {
                     && neighbours.before.ends_with(" the ")
             }
             Kind::Guidance => guidance::is_the_writers(text, hit, &term.text),
+            // These are hints, and must not hide a tell that they overlap.
+            Kind::OwnAccount | Kind::Coinage | Kind::Title => false,
         }
     }
 
@@ -171,6 +173,7 @@ impl<'a> Finder<'a> {
             Kind::Role | Kind::ShortName => !is_subject,
             // It is in both arms' paths, and is renamed only for privacy.
             Kind::Home => false,
+            Kind::OwnAccount | Kind::Coinage | Kind::Title => false,
             Kind::PlainLabel => !is_subject || neighbours.is_used_as_label(),
             Kind::CommonLabel => {
                 // "With output" and "new run" are ordinary English, and "baseline run" is not.

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{guidance, makers, vocabulary};
+use super::{guidance, makers, own_account, vocabulary};
 use crate::base::check::Names;
+use crate::organiser::blinding::coinages::Coinages;
 use crate::organiser::blinding::pattern::{home_folder, words};
 use crate::organiser::blinding::skill::Skill;
 use crate::organiser::sources::About;
@@ -47,6 +48,12 @@ pub enum Kind {
     Workspace,
     /// The home folder that holds the results or the skill.
     Home,
+    /// A word by which a writer may speak of itself, as "given" in "I was given".
+    OwnAccount,
+    /// A name that the skill coins, such as "Three Gates".
+    Coinage,
+    /// A heading of the skill, or a plain word that names a file of it. It counts only if cited.
+    Title,
 }
 
 impl Kind {
@@ -78,6 +85,7 @@ pub struct Known {
     aliases: Vec<String>,
     titles: Vec<String>,
     skill_files: Vec<String>,
+    coinages: Coinages,
     /// What the skills say that they are for, in lower case.
     descriptions: String,
     hidden: Vec<String>,
@@ -100,6 +108,7 @@ impl Known {
             aliases: about.aliases.clone(),
             titles: skill.titles.clone(),
             skill_files: skill.files.clone(),
+            coinages: skill.coinages.clone(),
             descriptions: skill.descriptions.clone(),
             hidden: hide.to_vec(),
             homes: folders.filter_map(|path| home_folder(&path).map(str::to_owned)).collect(),
@@ -151,6 +160,13 @@ impl Known {
         SKILL_WORDS.iter().for_each(|word| add(Kind::SkillWord, word, None));
         ROLES.iter().for_each(|role| add(Kind::Role, role, None));
         guidance::words().for_each(|word| add(Kind::Guidance, word, None));
+        own_account::words().for_each(|word| add(Kind::OwnAccount, word, None));
+        for name in &self.coinages.names {
+            // What a skill's description names is its subject, such as a product.
+            let is_subject = self.descriptions.contains(&name.to_lowercase());
+            add(if is_subject { Kind::Title } else { Kind::Coinage }, name, None);
+        }
+        self.coinages.titles.iter().for_each(|title| add(Kind::Title, title, None));
         FOLDER_VARIABLES.iter().for_each(|name| add(Kind::SkillFile, name, None));
         REFERENCES_WORDS.iter().for_each(|words| add(Kind::SkillFile, words, None));
         add(Kind::MainFile, MAIN_FILE, None);
@@ -172,6 +188,7 @@ impl Known {
             let (stem, _) = name.split_once('.').unwrap_or_default();
             if stem.len() > 2 && !COMMON_FILE_STEMS.contains(&stem.to_lowercase().as_str()) {
                 add(Kind::SkillFile, name, None);
+                add(Kind::Title, stem, None);
             }
             // A page goes by its stem too. One plain word would be in any text on the subject.
             if words(stem).count() > 1 {

@@ -16,6 +16,8 @@ pub const ROLES: &[&str] = &[
     "benchmark run", "comparison run", "this eval", "this arm",
     "Kontrollgruppe", "Kontrollbedingung", "groupe témoin", "condition témoin", "grupo de control",
     "condición de control", "grupo de controle", "gruppo di controllo", "контрольный прогон",
+    "controlegroep", "groupe de contrôle", "контрольная группа", "контрольной группе", "grupa kontrolna",
+    "kontrol grubu", "المجموعة الضابطة", "नियंत्रण समूह", "kelompok kontrol", "nhóm đối chứng",
     "对照组", "实验组", "対照群", "対照条件", "대조군", "실험군",
 ];
 
