@@ -43,6 +43,32 @@ fn an_unblinded_session_of_format_1_opens_whole() {
     insta::assert_snapshot!(shown.join("\n"));
 }
 
+fn format_2() -> Project {
+    let project = Project::new();
+    project.copy(checkout("tests/fixtures/format-2"), "sessions");
+    project
+}
+
+#[test]
+fn a_discussion_of_format_2_opens_whole_and_takes_its_packet() {
+    let project = format_2();
+    let shown = [
+        "status in-discussion --json",
+        "pairs in-discussion --as third",
+        "collect in-discussion sessions/third.blindpair",
+        "unblind in-discussion",
+        "export in-discussion flaws",
+    ];
+    insta::assert_snapshot!(shown.map(|line| project.ok(line)).join("\n"));
+}
+
+#[test]
+fn a_second_round_of_format_2_opens_whole() {
+    let project = format_2();
+    let shown = ["report second-round", "export second-round verdicts"];
+    insta::assert_snapshot!(shown.map(|line| project.ok(line)).join("\n"));
+}
+
 #[test]
 fn every_command_keeps_its_help() {
     fn pages(project: &Project, command: &str) -> String {
