@@ -381,6 +381,14 @@ proptest! {
     }
 
     #[test]
+    fn no_keys_or_resizes_panic_in_the_checklist(events in random_events("[ -VX-vx-~]|[yxu+<>-]")) {
+        let (_folder, store) = store(&side("5% on", "a.json"), &side("3% on", "a.json"));
+        let statements = ["Gives the rate", "Gives the date"].map(Checked::for_test);
+        store.open_checklist([(Bundle(1), &statements[..])]).unwrap();
+        script(&mut open(store), SIZES[0]).endure(&events);
+    }
+
+    #[test]
     fn whatever_is_pressed_the_work_on_the_screen_is_what_reopens(
         keys in prop::collection::vec("[ -VX-vx-~↑↓←→⇞⇟⎋⌫
 	]|[fmb]A note [a-z]{3}
