@@ -442,6 +442,8 @@ fn in_code_only_a_comment_is_cut_and_a_rename_keeps_names_apart() {
                 "variant = 1\nif with_skill: run(without_skill)",
                 "variant = 1\nif option: run(setting)",
             ),
+            ("with_skill = base * skill.bonus", "⟦with_skill = base * skill.bonus⟧"),
+            ("run('./eval-1/with_skill/outputs/a.sh')", "run('./outputs/a.sh')"),
             ("const withSkill = 1", "⟦const withSkill = 1⟧"),
             ("def hire_with_skill(): pass", "⟦def hire_with_skill(): pass⟧"),
         ],

@@ -52,7 +52,16 @@ pub fn labels(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
             && !page.text[hit.range.end..].starts_with(is_in_name);
         is_identifier && page.is_code(at) && page.comment(at).is_none()
     };
+    // In a program that has a `skill` of its own, `with_skill` may mean just what it says.
+    let has_own_skill = |file: &WorkingFile| {
+        let page = file.page();
+        let is_skill_word = |hit: &&Hit| finder.terms[hit.name].kind == Kind::SkillWord;
+        file.hits().in_text.iter().filter(is_skill_word).any(|hit| is_in_code(&page, hit))
+    };
     let mut labels = terms_in(&files, finder, Kind::SkillLabel);
+    if labels.is_empty() || files.iter().any(has_own_skill) {
+        return files;
+    }
     labels.retain(|&name| is_surely_an_arm(name, finder));
     let words = with_unused_words(labels, &files, &neutral::FOR_LABELS);
     throughout(files, &words, finder, CutKind::ArmLabel, is_in_code)

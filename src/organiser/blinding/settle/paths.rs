@@ -44,7 +44,10 @@ pub fn workspace(file: &WorkingFile, finder: &Finder) -> Vec<Edit> {
                 .strip_prefix('.')
                 .is_some_and(|rest| rest.starts_with(is_in_name));
         let is_joined = text[..prefix.start].ends_with(SLASHES);
-        Edit::replace(prefix, if goes_on || is_joined { "" } else { "./" }, CutKind::WorkspacePath)
+        // To a shell, and to Go, `./a` and `a` are not the same.
+        let had_dot = text[prefix.clone()].starts_with("./");
+        let needs_dot = !is_joined && (had_dot || !goes_on);
+        Edit::replace(prefix, if needs_dot { "./" } else { "" }, CutKind::WorkspacePath)
     });
     edits.collect()
 }
