@@ -52,6 +52,8 @@ pub(super) struct Table {
     pub titles: Vec<Range<usize>>,
     /// The width of the widest cell in each column.
     pub natural_widths: Vec<usize>,
+    /// The least width at which each column keeps its words and numbers whole.
+    pub least_widths: Vec<usize>,
 }
 
 impl Line {

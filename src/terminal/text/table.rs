@@ -1,5 +1,6 @@
 //! Markdown tables, with their columns lined up and their cells wrapped.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -8,8 +9,10 @@ use super::glyph::Glyph;
 use super::styled_text::{Line, Table};
 use super::{Role, Row, StyledText};
 
-/// Narrower columns would break every word.
+/// Narrower columns would put every word on a row of its own.
 const MIN_COLUMN_WIDTH: usize = 7;
+/// Anything longer is a hash, an address or the like, and may be broken.
+const MAX_WORD_WIDTH: usize = 32;
 const COLUMN_GAP: [&str; 3] = [" ", "│", " "];
 const RULE_CROSSING: [&str; 3] = ["─", "┼", "─"];
 
@@ -18,14 +21,18 @@ pub fn measure(styled: &StyledText, lines: &[Range<usize>]) -> Table {
     let Some(header) = lines.first() else {
         return Table::default();
     };
-    let mut natural_widths = Vec::new();
+    let (mut natural_widths, mut least_widths) = (Vec::new(), Vec::new());
     for cells in lines.iter().map(|line| cells(styled, line)) {
         natural_widths.resize(natural_widths.len().max(cells.len()), 1);
-        for (widest, cell) in natural_widths.iter_mut().zip(cells) {
-            *widest = Row(styled.glyphs(cell)).width().max(*widest);
+        least_widths.resize(natural_widths.len(), 1);
+        for (column, cell) in cells.into_iter().enumerate() {
+            let natural = Row(styled.glyphs(cell.clone())).width();
+            let word = styled.widest_word(cell).clamp(MIN_COLUMN_WIDTH, MAX_WORD_WIDTH);
+            natural_widths[column] = natural.max(natural_widths[column]);
+            least_widths[column] = natural.min(word).max(least_widths[column]);
         }
     }
-    Table { start: header.start, titles: cells(styled, header), natural_widths }
+    Table { start: header.start, titles: cells(styled, header), natural_widths, least_widths }
 }
 
 /// The cells are split here and not by the parser, which drops those that the header lacks.
@@ -74,21 +81,20 @@ pub fn rule<'a>(styled: &StyledText, line: &Line, width: usize) -> Row<'a> {
     Row(parts.collect_vec().join(&RULE_CROSSING.map(Glyph::decoration)[..]))
 }
 
-/// Narrow columns get what they need, and the wide ones share the rest. Returns `None` where
-/// the columns do not fit.
+/// Each column gets its least width, and the rest goes to the narrowest that still wrap.
+/// Returns `None` where the columns do not fit.
 fn column_widths(table: &Table, width: usize) -> Option<Vec<usize>> {
     let natural = &table.natural_widths;
-    let gaps = natural.len().checked_sub(1)?;
-    let mut room = width.checked_sub(gaps * COLUMN_GAP.len())?;
-    let mut widths = natural.clone();
-    let narrowest_first = (0..natural.len()).sorted_by_key(|&column| natural[column]);
-    for (done, column) in narrowest_first.enumerate() {
-        let fair_share = room / (natural.len() - done);
-        widths[column] = natural[column].min(fair_share);
-        if widths[column] < natural[column].min(MIN_COLUMN_WIDTH) {
-            return None;
-        }
-        room -= widths[column];
+    let mut widths = table.least_widths.clone();
+    let gaps = widths.len().checked_sub(1)? * COLUMN_GAP.len();
+    let spare = width.checked_sub(gaps + widths.iter().sum::<usize>())?;
+    for _ in 0..spare {
+        let wrapping = (0..widths.len()).filter(|&column| widths[column] < natural[column]);
+        let narrowest = wrapping.min_by_key(|&column| (widths[column], Reverse(natural[column])));
+        let Some(column) = narrowest else {
+            break;
+        };
+        widths[column] += 1;
     }
     Some(widths)
 }
@@ -117,7 +123,10 @@ fn as_record<'a>(
     cells: Vec<Range<usize>>,
     width: usize,
 ) -> Vec<Row<'a>> {
-    let first_row = |title: &Range<usize>| styled.wrap(title.clone(), 0, width / 3).swap_remove(0);
+    let first_row = |title: &Range<usize>| {
+        let room = styled.widest_word(title.clone()).clamp(width / 3, width / 2);
+        styled.wrap(title.clone(), 0, room).swap_remove(0)
+    };
     let titles = table.titles.iter().map(first_row).collect_vec();
     let margin = titles.iter().map(Row::width).max().unwrap_or(0) + 2;
     let mut rows = Vec::new();

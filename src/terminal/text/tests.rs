@@ -100,6 +100,19 @@ fn a_table_that_is_too_wide_becomes_records() {
 }
 
 #[test]
+fn a_table_splits_no_word_or_number_at_any_width() {
+    let text = "| Band | Surcharge | Tax | Note |\n|-|-|-|-|\n\
+        | £125,001 to £250,000 | 5% | **£1,234,567.89** | due on completion of the sale |";
+    for width in 28..100 {
+        let shown = shown("a.md", text, width).join("\n");
+        for word in ["Surcharge", "£125,001", "£250,000", "£1,234,567.89", "completion"] {
+            assert!(shown.contains(word), "{word} is split at {width}:\n{shown}");
+        }
+        assert_eq!(shown.contains('│'), width >= 49, "{width}:\n{shown}");
+    }
+}
+
+#[test]
 fn wrapping_follows_words_in_any_script() {
     assert_eq!(shown("a.md", "1. one two three", 11), ["1. one two", "   three"]);
     assert_eq!(shown("a.md", "세율이 틀렸습니다", 12), ["세율이", "틀렸습니다"]);

@@ -40,6 +40,22 @@ impl StyledText {
         rows
     }
 
+    /// The width of the widest stretch that has no place for a row to end.
+    pub(super) fn widest_word(&self, range: Range<usize>) -> usize {
+        let mut breaks = self.breaks(range.clone()).peekable();
+        let (mut widest, mut used) = (0, 0);
+        for glyph in self.glyphs(range) {
+            if breaks.peeking_take_while(|&at| at <= glyph.source.start).count() > 0 {
+                used = 0;
+            }
+            used += glyph.width;
+            if glyph.symbol != " " {
+                widest = used.max(widest);
+            }
+        }
+        widest
+    }
+
     /// The offsets at which a row may end. Korean is written with spaces, so its words stay whole.
     fn breaks(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         let text = &self.text[range.clone()];
