@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode::{Down, End, Enter, Esc, Home, PageDown, PageUp, Tab, Up};
 
 use super::keys::Key::{Char, Ctrl, Named};
-use super::keys::{Group, bind};
+use super::keys::{Binding, Group, Key, bind};
 use super::movement::Direction::{Backward, Forward};
 use super::movement::Move;
 
@@ -30,13 +30,21 @@ pub const ALWAYS: Group<General> = Group { title: "Anywhere", bindings: &[
         "Draw the screen again"),
 ]};
 
+const HELP: Binding<General> = bind(&[(Char('?'), General::Help)], "help",
+    "Show the keys");
+
+const MOUSE: Binding<General> = bind(&[(Char('M'), General::ToggleMouse)], "",
+    "Give the mouse back to the terminal, to copy text; or take it again");
+
+const QUIT_KEYS: &[(Key, General)] = &[(Char('q'), General::Quit)];
+
 pub const GENERAL: Group<General> = Group { title: "General", bindings: &[
-    bind(&[(Char('?'), General::Help)], "help",
-        "Show the keys"),
-    bind(&[(Char('q'), General::Quit)], "quit",
-        "Save and quit"),
-    bind(&[(Char('M'), General::ToggleMouse)], "",
-        "Give the mouse back to the terminal, to copy text; or take it again"),
+    HELP, bind(QUIT_KEYS, "quit", "Save and quit"), MOUSE,
+]};
+
+/// The same keys, for the help of a screen that has nothing to save.
+pub const GENERAL_READ_ONLY: Group<General> = Group { title: "General", bindings: &[
+    HELP, bind(QUIT_KEYS, "quit", "Quit"), MOUSE,
 ]};
 
 pub const MOVING: Group<Move> = Group { title: "Moving", bindings: &[

@@ -10,7 +10,7 @@ use super::filter::Filter;
 use super::{Action, Browse, Mode, keys};
 use crate::base::db::explain;
 use crate::reviewer::screen::reader;
-use crate::terminal::bindings::{Dialog, GENERAL, LIST, MOVING, PAGE};
+use crate::terminal::bindings::{Dialog, GENERAL_READ_ONLY, LIST, MOVING, PAGE};
 use crate::terminal::keys::Keymap;
 use crate::terminal::movement::Move;
 use crate::terminal::pane::Pane;
@@ -28,7 +28,7 @@ impl Screen for Browse<'_> {
             keys::FILTERS.markdown(),
             MOVING.markdown(),
             reader::VIEWS.markdown(),
-            GENERAL.markdown(),
+            GENERAL_READ_ONLY.markdown(),
         ]
         .join("\n")
     }
