@@ -151,7 +151,11 @@ impl Review {
         };
         let lacks = if is_missing(flaw.against, &flaw.quote) { "lacks " } else { "" };
         let repeat = match flaw.repeats(earlier) {
-            Some(earlier) => format!("(same place or note as {}, so it counts once) ", earlier + 1),
+            Some(first) if flaw.quote.same_place(&earlier[first].quote) => format!(
+                "(same place as {}: counts once; select words with v to cite another) ",
+                first + 1
+            ),
+            Some(first) => format!("(same note as {}: counts once) ", first + 1),
             None => String::new(),
         };
         Line::from(vec![

@@ -173,6 +173,32 @@ fn a_quote_is_the_source_behind_words_lines_or_a_drag() {
 }
 
 #[test]
+fn enter_and_n_go_to_the_only_side_that_matches() {
+    for size in SIZES {
+        let (_folder, mut review) = review();
+        script(&mut review, size).press("\n/3% on\nfThe rate is wrong\n");
+        assert_eq!(review.state.flaws()[0].against, Against::Right);
+        assert!(quotes(&review)[0].contains("3% on"));
+        script(&mut review, size).press("\t");
+        assert_eq!(review.reader.focus(), Within::Left);
+        script(&mut review, size).press("n");
+        assert_eq!(review.reader.focus(), Within::Right);
+        script(&mut review, size).press("/rate\nn/nowhere\nn");
+        assert_eq!(review.reader.focus(), Within::Right);
+    }
+}
+
+#[test]
+fn a_repeat_names_its_cause() {
+    let (_folder, mut review) = review();
+    script(&mut review, SIZES[1])
+        .press("\nfThe title is vague\nfThe title is short\n")
+        .shows("same place as 1: counts once; select words with v")
+        .press("↓↓fThe title is vague\n")
+        .shows("same note as 1: counts once");
+}
+
+#[test]
 fn something_missing_counts_against_the_side_that_lacks_it() {
     let (_folder, mut review) = review();
     script(&mut review, SIZES[0])

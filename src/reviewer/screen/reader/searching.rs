@@ -46,11 +46,33 @@ impl Reader {
     }
 
     pub(super) fn step_match(&mut self, pair: &Pair, direction: Direction) -> Option<Message> {
+        if self.go_to_match_elsewhere(pair) {
+            return None;
+        }
         let from = match direction {
             Direction::Backward => self.pane().offset(),
             Direction::Forward => self.pane().offset() + 1,
         };
         self.go_to_match(pair, from, direction)
+    }
+
+    /// If the pane in hand has no match and another has, goes there and returns true.
+    pub(super) fn go_to_match_elsewhere(&mut self, pair: &Pair) -> bool {
+        if self.search.is_none() || self.files(self.focus()).matches > 0 {
+            return false;
+        }
+        // An open task comes before the other side, which it hides.
+        let task = (self.task_pane != TaskPane::Closed).then_some(Within::Task);
+        let panes: [Option<Within>; 3] =
+            [Some(self.side.into()), task, Some(self.side.other().into())];
+        let Some(within) = panes.into_iter().flatten().find(|&it| self.files(it).matches > 0)
+        else {
+            return false;
+        };
+        self.focus_on(within);
+        self.fit(self.area);
+        self.go_to_match(pair, self.pane().offset(), Direction::Forward);
+        true
     }
 
     pub(super) fn go_to_match(

@@ -135,7 +135,10 @@ impl Reader {
                 self.set_search(None);
                 self.jump(pair, origin);
             }
-            (Prompt::Files(_), Dialog::Cancel) | (Prompt::Search { .. }, Dialog::Confirm) => {}
+            (Prompt::Search { .. }, Dialog::Confirm) => {
+                self.go_to_match_elsewhere(pair);
+            }
+            (Prompt::Files(_), Dialog::Cancel) => {}
         }
         None
     }
