@@ -93,3 +93,30 @@ fn the_demo_shows_the_hand_off() {
     assert_says(&shown, "blindpair feedback demo");
     assert_says(&shown, "| - **Serious:** Sorts the names");
 }
+
+#[test]
+fn of_cases_with_one_score_the_one_with_faults_in_the_treatment_comes_first() {
+    let project = Project::new();
+    write_workspace(&project, &[("save", 1), ("sync", 1)]);
+    project.ok("new ws --name s --reviewers ana,ben");
+    project.review_and_unblind(|pair| {
+        let is_save = pair["left"].to_string().contains("save");
+        let mut verdict = if is_save { decide(pair) } else { against_the_treatment(pair) };
+        verdict["choice"] = sides(pair).0.into();
+        verdict
+    });
+    let markdown = project.ok("feedback s");
+    let cases = markdown.lines().filter(|line| line.starts_with("## ")).collect_vec();
+    assert_eq!(cases, ["## sync", "## save"]);
+}
+
+#[test]
+fn it_says_so_where_reviewers_could_tell_the_arms_apart() {
+    let project = Project::with_session(40);
+    project.review_and_unblind(|pair| {
+        let mut verdict = for_the_treatment(pair);
+        verdict["guess"] = verdict["choice"].clone();
+        verdict
+    });
+    assert_says(&project.ok("feedback s"), "but their guesses show that they could tell.");
+}

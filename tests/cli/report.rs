@@ -198,7 +198,7 @@ fn splits_that_a_tie_breaker_settled_tell_one_story() {
         &text,
         "a tie-breaker settled 4. Before that, each on their own, they preferred the treatment",
     );
-    assert_says(&text, "1 case got worse: fetch.");
+    assert_says(&text, "The baseline did better in 1 case: fetch.");
     assert_says(&text, "fetch 0-0-6 0%");
     let report = project.json("report s --format json");
     let share = |result: &str| &report[result]["win_rate"]["value"];
@@ -215,7 +215,7 @@ fn an_assertion_that_both_arms_fail_is_listed_apart_as_work_to_do() {
     let project = Project::with_rows(&rows);
     project.review_and_unblind(for_the_treatment);
     let text = words(&project, "report s");
-    assert_says(&text, "Every run passes 1 of 3 assertions");
+    assert_says(&text, "no help in telling the arms apart: 1 of 3 assertions");
     assert_says(&text, "so they are work to do: - Cites");
 }
 
@@ -264,6 +264,15 @@ fn agree_gives_a_judges_rate_over_all_items_too() {
     let text = words(&project, "agree labels.csv --humans human --judges judge");
     assert_says(&text, "It matches 6 of the 6 items");
     assert_says(&text, "Over all items, ties included, it matches 6 of 10: 60%");
+}
+
+#[test]
+fn agree_suggests_a_case_column_only_where_none_was_named() {
+    let project = Project::new();
+    project.write("labels.csv", "case,h1,h2\nx,a,a\ny,b,a\n");
+    let agree = "agree labels.csv --humans h1,h2";
+    assert_says(&words(&project, agree), "unless --case groups them");
+    assert!(!project.ok(&format!("{agree} --case case")).contains("--case"));
 }
 
 #[test]

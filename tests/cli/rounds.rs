@@ -132,6 +132,17 @@ fn a_carried_pair_follows_a_renamed_case_but_not_a_changed_task() {
 }
 
 #[test]
+fn reviewed_cases_that_are_missing_now_are_named_but_a_renamed_one_is_not() {
+    let project = first_round();
+    std::fs::rename(project.path("ws/load"), project.path("ws/load-v2")).unwrap();
+    std::fs::remove_dir_all(project.path("ws/save")).unwrap();
+    mend(&project, "sync");
+    let made = project.json("new ws --name two --since one --json");
+    assert!(codes(&made).contains(&"cases_missing"));
+    assert_says(&made["warnings"].to_string(), "what became of the faults there: save.");
+}
+
+#[test]
 fn a_new_team_reads_what_changed_and_carried_verdicts_keep_their_names() {
     let project = first_round();
     mend(&project, "load");

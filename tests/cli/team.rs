@@ -270,3 +270,13 @@ fn inviting_someone_again_undoes_their_withdrawal() {
     assert_eq!(sides(&project, "ben"), unfinished);
     project.refuses("invite s ben", "already");
 }
+
+#[test]
+fn unblind_offers_to_withdraw_a_reviewer_who_has_not_started() {
+    let project = Project::with_session(1);
+    assert!(!project.run("unblind s").err.contains("--withdraw"));
+    project.review("s", "ana", for_the_treatment);
+    project.refuses("unblind s", "ben --withdraw");
+    project.ok("invite s ben --withdraw");
+    project.ok("unblind s");
+}

@@ -27,7 +27,8 @@ pub fn run(args: Args) -> Result<()> {
     walk_through(args)?;
     let line = example::write(&disk::free_path(Path::new(SESSIONS_FOLDER), "demo-skill"))?;
     console::print(format_args!(
-        "\nTo start from a skill, try this one, whose agent is a script:\n  {line}"
+        "\nTo start from a skill, try this one, whose agent is a script:\n  {line}\n{}",
+        console::wrapped("", example::WHAT_TO_EDIT)
     ))
 }
 

@@ -24,6 +24,8 @@ pub struct Columns {
 pub struct Labels {
     pub items: usize,
     pub cases: usize,
+    #[serde(skip)]
+    pub has_case_column: bool,
     pub threshold: Threshold,
     pub agreement: Agreement,
     pub judges: Vec<JudgeReport>,
@@ -72,6 +74,7 @@ impl Labels {
         Ok(Self {
             items: items.len(),
             cases: cases.len(),
+            has_case_column: case.is_some(),
             threshold,
             agreement: Agreement::of(&items, &columns.humans),
             judges: judges.collect(),

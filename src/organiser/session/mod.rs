@@ -15,7 +15,7 @@ pub use create::{
 };
 pub use status::{Share, Status};
 
-use crate::base::words::{count, list};
+use crate::base::words::{count, list, shell_word};
 use crate::organiser::key::{Event, Index, Key};
 use crate::reviewer::{Location, Pass, Phase, Store};
 
@@ -84,9 +84,28 @@ impl Session {
             .map(|(name, remaining)| format!("{name} has {} left", count(*remaining, "pair")));
         ensure!(
             total == 0 || unfinished == Unfinished::Freeze,
-            "reviews remain: {}. This freezes the {pass} for good; to go on anyway, add --force",
-            list(behind)
+            "reviews remain: {}. This freezes the {pass} for good; to go on anyway, add --force{}",
+            list(behind),
+            self.advice_to_withdraw()?.unwrap_or_default()
         );
         Ok(total)
+    }
+
+    /// For a reviewer who has not started, while the team can change and another has started.
+    fn advice_to_withdraw(&self) -> Result<Option<String>> {
+        let Status { phase, reviewers, .. } = Status::read(&self.store)?;
+        let has_started = |share: &Share| share.progress.done + share.progress.skipped > 0;
+        if phase != Phase::Verdicts || !reviewers.iter().any(has_started) {
+            return Ok(None);
+        }
+        let idle = reviewers.iter().find(|it| !has_started(it) && it.progress.remaining > 0);
+        Ok(idle.map(|share| {
+            let name = &share.reviewer.name;
+            format!(
+                ". If {name} will not take part: blindpair invite {} {} --withdraw",
+                self.location.argument(),
+                shell_word(name)
+            )
+        }))
     }
 }

@@ -10,7 +10,7 @@ use crate::organiser::report::page::Line;
 use crate::organiser::report::remarks::Comment;
 use crate::organiser::report::view::markdown::{escape, fence_around};
 use crate::organiser::report::wording::chose;
-use crate::organiser::stats::Vote;
+use crate::organiser::stats::{BlindState, Vote};
 use crate::organiser::study::Arm;
 use crate::terminal::text::visible;
 
@@ -21,8 +21,13 @@ impl Feedback {
     pub fn markdown(&self) -> String {
         let mut parts = vec![format!("# What to fix: {}", plain(&self.session))];
         parts.extend(self.notice.iter().map(|notice| format!("> {}", plain(notice))));
+        let but = match self.blind {
+            BlindState::Identifiable => ", but their guesses show that they could tell",
+            BlindState::NotMeasured | BlindState::Held | BlindState::NoEvidence => "",
+        };
         parts.push(plain(format_args!(
-            "{} The treatment is {} and the baseline is {}. Reviewers did not know which was which.",
+            "{} The treatment is {} and the baseline is {}. Reviewers were not told which was \
+             which{but}.",
             self.headline, self.arms.treatment, self.arms.baseline
         )));
         if !self.cases.is_empty() {

@@ -5,6 +5,7 @@
 mod json;
 mod markdown;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ use super::standings::Scoreboard;
 use crate::organiser::assertions::{self, Board};
 use crate::organiser::key::PairRef;
 use crate::organiser::results::{self, Flaw, Results};
+use crate::organiser::stats::BlindState;
 use crate::organiser::study::{Arm, ByArm};
 
 pub struct Feedback {
@@ -23,6 +25,7 @@ pub struct Feedback {
     pub notice: Option<String>,
     arms: ByArm<String>,
     headline: String,
+    blind: BlindState,
     /// When the review was closed. Verdicts have no times of their own.
     timestamp: String,
     /// The treatment's worst case comes first. A case that nobody reviewed is not here.
@@ -34,6 +37,8 @@ struct CaseFeedback {
     id: String,
     skill: Option<String>,
     prompt: String,
+    /// The treatment's share of the wins.
+    score: Option<f64>,
     verdicts: Tally,
     runs: Vec<RunFeedback>,
 }
@@ -87,7 +92,8 @@ impl Feedback {
                 findings.extend(finding.flaws.iter().map(|&flaw| (flaw, number)));
             }
         }
-        let scoreboard = Scoreboard::new(results, &results.sample())?;
+        let sample = results.sample();
+        let scoreboard = Scoreboard::new(results, &sample)?;
         let reviewed = results.index.pairs().filter(|&pair| was_read(results, pair));
         let pairs = reviewed.into_group_map_by(|pair| pair.case);
         let mut cases = Vec::new();
@@ -98,19 +104,34 @@ impl Feedback {
                 id: result.case.clone(),
                 skill: result.skill.clone(),
                 prompt: results.index.case(result.number).facts.prompt.clone(),
+                score: result.score,
                 verdicts: result.verdicts,
                 runs: results.store.reading(|| runs.try_collect())?,
             });
         }
+        // The second sort is stable, so the faults decide between cases with one score.
+        cases.sort_by_cached_key(|case| Reverse(case.faults()));
+        let rank = |case: &CaseFeedback| case.score.unwrap_or(f64::INFINITY);
+        cases.sort_by(|one, other| rank(one).total_cmp(&rank(other)));
         Ok(Self {
             session: results.location.name(),
             notice: results.index.study.notice.clone(),
             arms: results.arms().clone(),
             headline: scoreboard.headline(),
+            blind: sample.blind(|_| true).state,
             timestamp: results.key.last_logged_at()?,
             cases,
             dismissed_flaws: results.flaws.len() - findings.len(),
         })
+    }
+}
+
+impl CaseFeedback {
+    /// How many serious faults the treatment has, and how many in all.
+    fn faults(&self) -> (usize, usize) {
+        let faults = Kind::TO_MEND.map(|kind| MergedFlaw::among(&self.runs, kind));
+        let faults = faults.iter().flatten();
+        (faults.clone().filter(|fault| fault.serious).count(), faults.count())
     }
 }
 

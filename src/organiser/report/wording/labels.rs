@@ -6,7 +6,7 @@ use super::judges::Subject;
 use super::reviewers::agreement;
 use crate::base::words::{count, list};
 use crate::organiser::report::Labels;
-use crate::organiser::report::figures::{maybe, percent, rate};
+use crate::organiser::report::figures::{maybe, percent, rate, rounded};
 use crate::organiser::report::page::{Extent, Page, Row};
 
 impl Labels {
@@ -15,7 +15,7 @@ impl Labels {
         let mut raters = extent.section("Raters");
         agreement(&mut raters, &self.agreement, "item");
         let kappas = self.agreement.kappa.iter().map(|kappa| {
-            let value = maybe(kappa.value, |value| format!("{value:.3}"));
+            let value = maybe(kappa.value, |value| rounded(value, 3));
             Row::new(list(&kappa.raters), [value, kappa.items.to_string()])
         });
         raters.table(&["Couple", "Cohen's kappa", "Items"], 0, kappas);
@@ -23,7 +23,7 @@ impl Labels {
             self.judges.iter().map(|judge| judge.section(extent, Subject::Items, self.threshold));
 
         let mut title = format!("{} in {}", count(self.items, "item"), count(self.cases, "case"));
-        if self.items == self.cases {
+        if !self.has_case_column {
             title += ": each row counts as a case, unless --case groups them";
         }
 

@@ -1,10 +1,10 @@
 //! How far the reviewers agree, and the checks on how they decided.
 
 use super::cases::{differs_from_counts, won_tied_lost};
-use crate::base::words::{clip, count, list_first};
+use crate::base::words::{clip, count, list, list_first};
 use crate::organiser::report::Report;
 use crate::organiser::report::checks::Guesses;
-use crate::organiser::report::figures::{MISSING, index, maybe, p_value, percent, rate};
+use crate::organiser::report::figures::{MISSING, index, p_value, percent, rate, signed};
 use crate::organiser::report::page::{Extent, Row, Section};
 use crate::organiser::report::preference::ReviewerResult;
 use crate::organiser::stats::{Agreement, BlindState, Position};
@@ -92,18 +92,27 @@ impl Report {
                 section.say(format_args!("Blind: {guesses}, which chance could explain. {scale}"));
             }
             BlindState::Identifiable => {
-                let signed = |figure: Option<_>| maybe(figure, |value| format!("{value:+.2}"));
-                let [won, tied, lost] =
-                    self.blind.by_verdict.map(|it| signed(it.map(|it| it.value)));
+                let indices = self.blind.by_verdict.map(|it| it.map(|index| index.value));
                 section.warn(format_args!(
-                    "Blind: reviewers could tell the arms apart; {guesses}. {scale} The index is \
-                     {won} where they preferred the treatment, {tied} in ties and {lost} where \
-                     they preferred the baseline. Guessing that the better output is the \
-                     treatment gives about +0.7, 0 and -0.7, so the ties tell most."
+                    "Blind: reviewers could tell the arms apart; {guesses}. {scale} {}",
+                    index_by_verdict(indices)
                 ));
             }
         }
     }
+}
+
+/// The indices are of verdicts for the treatment, ties, and verdicts for the baseline.
+fn index_by_verdict(indices: [Option<f64>; 3]) -> String {
+    let verdicts =
+        ["where they preferred the treatment", "in ties", "where they preferred the baseline"];
+    let known = indices.into_iter().zip(verdicts);
+    let known = known.filter_map(|(index, among)| Some(format!("{} {among}", signed(index?, 2))));
+    format!(
+        "The index is {}. Guessing that the better output is the treatment gives about +0.7 where \
+         it wins, 0 in ties and -0.7 where it loses, so ties tell most.",
+        list(known)
+    )
 }
 
 impl Guesses {
@@ -165,5 +174,16 @@ pub fn agreement(section: &mut Section, agreement: &Agreement, noun: &str) {
     ));
     if agreement.lopsided && agreement.alpha.is_some() {
         section.say("One label dominates, so alpha understates the agreement.");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_index_that_is_missing_is_left_out_of_the_sentence() {
+        let words = index_by_verdict([Some(1.0), None, None]);
+        assert!(words.starts_with("The index is +1.00 where they preferred the treatment. "));
     }
 }

@@ -76,11 +76,14 @@ impl Report {
         self.say_how_it_was_decided(&mut section);
         let standings = self.scoreboard.last_blind();
         let cases = standings.preference.cases;
-        // Where every case got worse, the headline has said so.
+        // Where the baseline won every case, the headline has said so.
         if 0 < cases.baseline && cases.baseline < self.cases {
             let worse = standings.by_case.iter().filter(|case| case.worse);
             let names = list_first(5, worse.map(|case| &case.case));
-            section.say(format_args!("{} got worse: {names}.", count(cases.baseline, "case")));
+            section.say(format_args!(
+                "The baseline did better in {}: {names}.",
+                count(cases.baseline, "case")
+            ));
         }
         if let Some(since) = &self.since {
             since.say_what_was_carried(&mut section, self.pairs);

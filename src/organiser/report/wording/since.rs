@@ -32,8 +32,8 @@ impl Report {
         section.list(8, entries);
         if shown.iter().any(|finding| finding.state == FindingState::Unknown) {
             section.say(
-                "A fault is unknown where its output has changed, no assertion could decide it, \
-                 and nobody gave its note again.",
+                "A fault is unknown where its output has changed or its case was not run again, \
+                 no assertion could decide it, and nobody gave its note again.",
             );
         }
         section

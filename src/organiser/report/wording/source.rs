@@ -103,7 +103,7 @@ impl Report {
         let idle = others.iter().filter(|graded| graded.is_always_passed()).count();
         if idle > 0 {
             section.say(format_args!(
-                "Every run passes {idle} of {}, which cannot tell the arms apart.",
+                "Passed by every run, and so no help in telling the arms apart: {idle} of {}.",
                 count(self.graders.assertions.len(), "assertion")
             ));
         }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::figures::{Counts, Figure, SectionResult, Summary, TOO_EASY};
 use crate::base::words::{count, list};
-use crate::organiser::report::figures::{self, amount, change, maybe, percent};
+use crate::organiser::report::figures::{self, amount, change, maybe, percent, signed_points};
 use crate::organiser::report::page::{Extent, Line, Page, Row, Section};
 use crate::organiser::run::design::{Comparison, Variant, WITH_SKILL};
 use crate::organiser::run::wording::{path_to_type, some_of, spending};
@@ -156,11 +156,11 @@ impl Summary<'_> {
             count(self.runs.done, "run"),
             count(self.cases.len(), "case")
         ));
-        let signed = |share: f64| format!("{:+.0}", share * 100.0);
         let row = |result: &SectionResult| {
-            let lift = result.lift.map(|lift| signed(lift.value));
-            let interval =
-                result.lift.map(|lift| format!("{} to {}", signed(lift.low), signed(lift.high)));
+            let lift = result.lift.map(|lift| signed_points(lift.value));
+            let interval = result
+                .lift
+                .map(|lift| format!("{} to {}", signed_points(lift.low), signed_points(lift.high)));
             let cells = [Some(result.words.to_string()), lift, interval];
             Row::new(result.heading, cells.map(|cell| cell.unwrap_or(figures::MISSING.to_owned())))
         };

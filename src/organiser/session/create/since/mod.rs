@@ -3,7 +3,7 @@
 mod earlier;
 mod fingerprint;
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use anyhow::Result;
 use earlier::Seat;
@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::Plan;
 use crate::base::check::{Names, Searchable};
-use crate::base::words::count;
+use crate::base::words::{count, list_first};
 use crate::organiser::blinding::Blinder;
 use crate::organiser::key::PairRef;
 use crate::organiser::study::{Arm, BlindCase, ByArm, PairNumber, Scrubbed, Warning};
@@ -24,6 +24,7 @@ use crate::reviewer::{Bundle, Role};
 enum Code {
     OneSideNew,
     NotCarried,
+    CasesMissing,
 }
 
 /// Why a pair that has not changed must be read again.
@@ -48,6 +49,8 @@ pub struct Carrier<'a> {
     /// The reviewed pairs that no new pair has claimed yet, by their task and outputs.
     unclaimed: HashMap<[Fingerprint; 3], VecDeque<PairNumber>>,
     reviewed_outputs: HashSet<Fingerprint>,
+    /// The ids of the reviewed cases that have not come past, under that id or as an unchanged pair.
+    missing_cases: BTreeSet<&'a str>,
     has_same_attachments: bool,
     newly_hidden: Names,
     familiar_pairs: usize,
@@ -67,6 +70,7 @@ impl<'a> Carrier<'a> {
             plan,
             unclaimed: HashMap::new(),
             reviewed_outputs: HashSet::new(),
+            missing_cases: earlier.reviewed_pairs().map(|pair| pair.case().id()).collect(),
             // Flaws may cite them, so they are compared as reviewers see them.
             has_same_attachments: Fingerprint::of_shown(&attachments)
                 == Fingerprint::of_shown(&earlier.files(Bundle::ATTACHMENTS)?),
@@ -96,13 +100,18 @@ impl<'a> Carrier<'a> {
     /// reviewed, with its cuts and its vetting, since its flaws cite that text.
     pub fn carry_over(&mut self, case: &mut BlindCase) -> Result<Vec<Origin>> {
         let task = Fingerprint::of_originals(&case.task);
+        self.missing_cases.remove(case.facts.id.as_str());
         let mut origins = Vec::new();
         for runs in case.pairs.clone() {
             let ByArm { treatment, baseline } =
                 runs.map(|run| Fingerprint::of_originals(&case.runs[run].files));
             let unchanged = self.unclaimed.get_mut(&[task, treatment, baseline]);
-            if let Some(number) = unchanged.and_then(VecDeque::pop_front)
-                && let Some(seats) = self.carry(self.earlier.pair(number), case, runs)?
+            let unchanged = unchanged.and_then(VecDeque::pop_front).map(|it| self.earlier.pair(it));
+            if let Some(pair) = unchanged {
+                self.missing_cases.remove(pair.case().id());
+            }
+            if let Some(pair) = unchanged
+                && let Some(seats) = self.carry(pair, case, runs)?
             {
                 origins.push(Origin::Carried(seats));
             } else if [treatment, baseline].iter().any(|it| self.reviewed_outputs.contains(it)) {
@@ -165,7 +174,7 @@ impl<'a> Carrier<'a> {
         hits.in_path.iter().chain(&hits.in_text).any(|hit| hit.starts_word)
     }
 
-    /// They give counts alone. Which side is the new one would be the arm.
+    /// They count pairs and never name them. Which side is the new one would be the arm.
     pub fn warnings(&self) -> Vec<Warning> {
         let session = self.earlier.name();
         let not_carried = self.obstacles.iter().map(|(obstacle, &pairs)| {
@@ -175,11 +184,21 @@ impl<'a> Carrier<'a> {
             Warning::new(Code::NotCarried, message)
         });
         let mut warnings = not_carried.collect_vec();
+        if !self.missing_cases.is_empty() {
+            let message = format!(
+                "These results lack {} that {session} reviewed, so this round cannot show what \
+                 became of the faults there: {}.",
+                count(self.missing_cases.len(), "case"),
+                list_first(5, &self.missing_cases)
+            );
+            warnings.push(Warning::new(Code::CasesMissing, message));
+        }
         if self.familiar_pairs > 0 && !self.earlier.returning(&self.plan.reviewers).is_empty() {
             let message = format!(
                 "In {} an output was also in {session}, so a returning reviewer may recognise it \
                  and know which side is new. The report measures their guesses there. To avoid \
-                 it, run both arms again, or name other --reviewers.",
+                 it, name other --reviewers. Running an arm again helps only if it then writes \
+                 something else.",
                 count(self.familiar_pairs, "pair")
             );
             warnings.push(Warning::new(Code::OneSideNew, message));
