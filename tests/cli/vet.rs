@@ -1,7 +1,7 @@
 //! Settling suspects: on the screen, all by cutting, and with a model.
 
 use rusqlite::Connection;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{Project, for_the_treatment, study};
 #[cfg(unix)]
@@ -108,7 +108,8 @@ fn a_model_finds_a_rule_that_the_task_does_not_hold_and_is_not_told_the_arm() {
     let study = Study::new("numbered-rule", "");
     // The search finds the rule that is cited ("根据规则"), and not the two that are only named.
     assert_eq!(study.project.json("vet s --json")["suspects"], 1);
-    let outcome = vet_with_reply(&study.project, &json!({"cut": ["（规则7 + 规则2）"]}));
+    let outcome =
+        vet_with_reply(&study.project, &serde_json::json!({"cut": ["（规则7 + 规则2）"]}));
     assert_eq!(outcome["outputs_read"], 2);
     // In so short an output the text is over a tenth, so it is found and left for a person.
     assert!(outcome["refused"] == 1 && outcome["suspects"] == 2);
@@ -123,7 +124,7 @@ fn a_model_finds_a_rule_that_the_task_does_not_hold_and_is_not_told_the_arm() {
 fn a_model_reads_each_output_once_and_what_it_passes_over_stays_a_suspect() {
     let study = Study::new("stumps", "");
     let before = study.project.json("vet s --json")["suspects"].as_u64().unwrap();
-    let reply = json!({"cut": ["using the garden-planner skill"]});
+    let reply = serde_json::json!({"cut": ["using the garden-planner skill"]});
     study.project.write("reply.json", "No JSON here.");
     let ran = study.project.run("vet s --command 'cat >> asked.txt; cat reply.json'");
     assert!(ran.err.contains("2 outputs"), "{}", ran.err);
