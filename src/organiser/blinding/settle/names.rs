@@ -52,11 +52,16 @@ pub fn labels(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
             && !page.text[hit.range.end..].starts_with(is_in_name);
         is_identifier && page.is_code(at) && page.comment(at).is_none()
     };
-    // In a program that has a `skill` of its own, `with_skill` may mean just what it says.
+    // In a program that sets `with_skill` itself, or has a `skill`, it may mean just what it says.
     let has_own_skill = |file: &WorkingFile| {
         let page = file.page();
-        let is_skill_word = |hit: &&Hit| finder.terms[hit.name].kind == Kind::SkillWord;
-        file.hits().in_text.iter().filter(is_skill_word).any(|hit| is_in_code(&page, hit))
+        pattern!(IS_SET = r"^\x20*(?::?=[^=]|<-|:\x20*\w+\x20*=[^=])");
+        let is_own = |hit: &&Hit| match finder.terms[hit.name].kind {
+            Kind::SkillWord => true,
+            Kind::SkillLabel => IS_SET.is_match(&page.text[hit.range.end..]),
+            _ => false,
+        };
+        file.hits().in_text.iter().filter(is_own).any(|hit| is_in_code(&page, hit))
     };
     let mut labels = terms_in(&files, finder, Kind::SkillLabel);
     if labels.is_empty() || files.iter().any(has_own_skill) {
