@@ -3,7 +3,7 @@
 //! Packets and their copies let a history branch. What counts is worked out from the set of
 //! revisions alone, so the order in which they arrived cannot matter.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -32,8 +32,8 @@ impl History {
     /// The revisions that the reviewer made and has not revised, in the order of their ids.
     pub fn heads(&self) -> Vec<&Revision> {
         let authored = self.0.iter().filter(|revision| !revision.is_merge()).collect_vec();
-        let is_revised = |id| authored.iter().any(|child| child.parents.contains(id));
-        let heads = authored.iter().copied().filter(|revision| !is_revised(&revision.id));
+        let revised: HashSet<_> = authored.iter().flat_map(|child| &child.parents).collect();
+        let heads = authored.iter().copied().filter(|revision| !revised.contains(&revision.id));
         heads.sorted_by_key(|head| &head.id).collect()
     }
 

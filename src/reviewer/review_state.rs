@@ -137,7 +137,7 @@ impl ReviewState {
     /// in other windows' flaws but not their text, which would change under the reviewer's hands.
     fn read(&self, pair: &Pair, own: Option<&[Edit]>) -> Result<Saved> {
         let history = self.store.history(&self.reviewer, &pair.id, self.pass)?;
-        let verdicts = self.store.verdict_history(&self.reviewer, &pair.id)?;
+        let verdicts = self.store.last_word(&self.reviewer, &pair.id)?;
         let confirmed = verdicts.confirmed().unwrap_or_default();
         let decided = if self.pass == Pass::Checklist { &history } else { &verdicts };
         let decision = decided.current().map(|current| current.decision.clone());

@@ -34,17 +34,22 @@ impl Store {
         self.select(filter, params![reviewer, pair, pass]).map(History)
     }
 
-    /// The history that holds a reviewer's last word: the discussion's, once they have answered.
-    pub fn verdict_history(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<History> {
-        let discussion = self.history(reviewer, pair, Pass::Discussion)?;
+    /// The revisions that hold a reviewer's last word: the discussion's, once they have answered.
+    pub fn last_word(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<History> {
+        // The earlier revisions matter only in a conflict, and there may be many.
+        let in_pass = |pass| match self.current(reviewer, pair, pass)? {
+            Some(current) => Ok(History(vec![current])),
+            None => self.history(reviewer, pair, pass),
+        };
+        let discussion = in_pass(Pass::Discussion)?;
         if discussion.confirmed().is_some() {
             return Ok(discussion);
         }
-        self.history(reviewer, pair, Pass::Verdicts)
+        in_pass(Pass::Verdicts)
     }
 
     pub fn confirmed(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<Confirmed> {
-        Ok(self.verdict_history(reviewer, pair)?.confirmed().unwrap_or_default())
+        Ok(self.last_word(reviewer, pair)?.confirmed().unwrap_or_default())
     }
 
     /// The reviewer's pairs on which copies of their work may contradict each other.

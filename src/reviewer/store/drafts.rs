@@ -82,6 +82,9 @@ impl Store {
         mut theirs: SavedDraft,
     ) -> Result<bool> {
         let ours = self.draft(reviewer, &pair.id)?;
+        if ours == SavedDraft::default() && theirs == ours {
+            return Ok(false);
+        }
         theirs.edits.retain(|edit| edit.fits(pair));
         let mut edits = ours.edits.clone();
         edits.merge(&theirs.edits);
