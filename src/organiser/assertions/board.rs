@@ -29,15 +29,31 @@ struct Step {
 
 impl Board {
     pub fn load(results: &Results) -> Result<Self> {
-        let assertions = results.key.assertions()?;
+        let mut findings = Self::stored_findings(results)?;
         let mut ungrouped: BTreeSet<_> = (0..results.flaws.len()).collect();
-        let mut findings = Vec::new();
+        for index in findings.iter().flat_map(|finding| &finding.flaws) {
+            ungrouped.remove(index);
+        }
+        findings.extend(dismissed_earlier(results, &mut ungrouped)?);
+        let groups = group::group(results, &Vec::from_iter(ungrouped));
+        findings.extend(groups.into_iter().map(|flaws| Finding { flaws, outcome: None }));
+        findings.sort_by_cached_key(|finding| {
+            let is_dismissed = finding.outcome == Some(Outcome::Dismissed);
+            (is_dismissed, Reverse(finding.importance(results)), finding.flaws[0])
+        });
+        Ok(Self { findings, assertions: results.key.assertions()?, undo: Vec::new() })
+    }
+
+    /// The findings that a person has made or acted on.
+    pub fn stored_findings(results: &Results) -> Result<Vec<Finding>> {
+        let assertions = results.key.assertions()?;
+        let (mut findings, mut taken) = (Vec::new(), BTreeSet::new());
         for (ids, outcome) in results.key.findings()? {
             let mut flaws = Vec::new();
             for id in ids {
                 // The newest finding that has a flaw keeps it.
                 if let Some(index) = results.flaw_index(id)
-                    && ungrouped.remove(&index)
+                    && taken.insert(index)
                 {
                     flaws.push(index);
                 }
@@ -51,14 +67,7 @@ impl Board {
                 findings.push(Finding { flaws, outcome });
             }
         }
-        findings.extend(dismissed_earlier(results, &mut ungrouped)?);
-        let groups = group::group(results, &Vec::from_iter(ungrouped));
-        findings.extend(groups.into_iter().map(|flaws| Finding { flaws, outcome: None }));
-        findings.sort_by_cached_key(|finding| {
-            let is_dismissed = finding.outcome == Some(Outcome::Dismissed);
-            (is_dismissed, Reverse(finding.importance(results)), finding.flaws[0])
-        });
-        Ok(Self { findings, assertions, undo: Vec::new() })
+        Ok(findings)
     }
 
     pub fn findings(&self) -> &[Finding] {

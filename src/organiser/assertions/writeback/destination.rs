@@ -25,6 +25,8 @@ const MOST_LISTED: usize = 20;
 pub struct Destination {
     pub targets: Vec<(PathBuf, Box<dyn Target>)>,
     pub notes: Notes,
+    /// Opening one reads a file for every case, so that waits until the targets lack a case.
+    unopened_workspaces: Vec<PathBuf>,
 }
 
 pub struct Placement {
@@ -68,8 +70,9 @@ impl Destination {
                 destination.add_file(path)?;
             }
         }
-        for path in &study.workspaces {
-            destination.add(path, CaseFolders::open(path));
+        destination.unopened_workspaces.clone_from(&study.workspaces);
+        if destination.targets.is_empty() {
+            destination.open_workspaces();
         }
         if destination.targets.is_empty() {
             destination.add_list_of_assertions(&session.join("assertions.jsonl"), reviewed)?;
@@ -79,6 +82,12 @@ impl Destination {
             );
         }
         Ok(destination)
+    }
+
+    fn open_workspaces(&mut self) {
+        for path in std::mem::take(&mut self.unopened_workspaces) {
+            self.add(&path, CaseFolders::open(&path));
+        }
     }
 
     fn add(&mut self, path: &Path, target: Option<impl Target + 'static>) {
@@ -129,16 +138,26 @@ impl Destination {
     pub fn locate(
         &mut self,
         reviewed: &Reviewed,
-        cases: impl Iterator<Item = CaseNumber>,
+        cases: &[CaseNumber],
         map: &BTreeMap<CaseNumber, &str>,
     ) -> Result<Vec<Placement>> {
         let catalogues = self.targets.iter().map(|(path, target)| Catalogue::new(path, &**target));
         let catalogues = catalogues.collect_vec();
+        let find = |&case| best_entry(&catalogues, reviewed.case(case), map.get(&case).copied());
+        let found = cases.iter().map(find).collect_vec();
+        let is_listed = |found: &Option<(usize, Fit, usize)>| {
+            found.is_some_and(|(target, ..)| !catalogues[target].is_partial)
+        };
+        if !found.iter().all(is_listed) && !self.unopened_workspaces.is_empty() {
+            self.open_workspaces();
+            return self.locate(reviewed, cases, map);
+        }
+
         let is_partial = catalogues.iter().all(|catalogue| catalogue.is_partial);
         let (mut placements, mut unplaced) = (Vec::new(), Vec::new());
-        for case in cases {
-            let (facts, mapped) = (reviewed.case(case), map.get(&case).copied());
-            let Some((target, fit, entry)) = best_entry(&catalogues, facts, mapped) else {
+        for (&case, found) in cases.iter().zip(found) {
+            let (facts, mapped) = (reviewed.case(case), map.get(&case));
+            let Some((target, fit, entry)) = found else {
                 if let Some(id) = mapped {
                     bail!("{id:?} is not the id of exactly one case.{}", entries(&catalogues, &[]));
                 }

@@ -223,7 +223,9 @@ fn add_rule(addition: &Addition, editor: &mut CaseEditor, notes: &mut Notes) {
         if let Some(item) = own
             && is_new
         {
-            editor.change(key, Action::Append(item.clone()));
+            let filled = entries(item).filter(|(_, value)| !value.is_null());
+            let filled = filled.map(|(field, value)| (field, value.clone()));
+            editor.change(key, Action::Append(filled.collect()));
             notes.add(
                 "`blindpair run` decides an assertion by its entry in `patterns` or `checks`. Any \
                  other harness grades its wording",

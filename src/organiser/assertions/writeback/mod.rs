@@ -56,7 +56,8 @@ impl Plan {
             Some(path) => Destination::given(path, &reviewed)?,
             None => Destination::found(&results.index.study, &results.location.0, &reviewed)?,
         };
-        Self::of(destination, &reviewed, assertions, &case_map::resolve(&results.index, map)?)
+        let map = case_map::resolve(&results.index, map)?;
+        results.store.reading(|| Self::of(destination, &reviewed, assertions, &map))
     }
 
     fn of(
@@ -70,7 +71,7 @@ impl Plan {
             assertions.iter().filter(move |saved| saved.assertion.cases.include(id))
         };
         let cases = reviewed.case_numbers().filter(|&case| applying_to(case).next().is_some());
-        let placements = destination.locate(reviewed, cases, map)?;
+        let placements = destination.locate(reviewed, &cases.collect_vec(), map)?;
 
         let Destination { targets, mut notes, .. } = destination;
         let mut edits = Vec::new();

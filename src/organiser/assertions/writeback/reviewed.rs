@@ -28,7 +28,7 @@ pub struct Reviewed<'a> {
 impl<'a> Reviewed<'a> {
     pub fn of(results: &'a Results) -> Result<Self> {
         let mut quoted_files = BTreeMap::new();
-        for finding in Board::load(results)?.findings() {
+        for finding in Board::stored_findings(results)? {
             if let Some(Outcome::Assertion(id)) = finding.outcome {
                 let in_outputs = finding.cited(results).filter(|flaw| flaw.within.is_some());
                 let files = in_outputs.map(|flaw| results.quoted(flaw)).map_ok(|it| it.file);

@@ -126,6 +126,24 @@ fn evals_json_keeps_its_key_item_shape_and_layout() {
 }
 
 #[test]
+fn a_long_list_is_edited_as_a_short_one_is() {
+    let prompt = |number: usize| format!("Task {number}");
+    let is_reviewed = |number: &usize| number % 7 != 0;
+    let file = |with_new: bool| {
+        let entry = |number| match with_new && is_reviewed(&number) {
+            true => json!({"prompt": prompt(number), "assertions": ["Old", "New"]}),
+            false => json!({"prompt": prompt(number), "assertions": ["Old"]}),
+        };
+        format!("{:#}\n", json!({"evals": (0..=700).map(entry).collect_vec(), "last": 1}))
+    };
+    let folder = folder(&[("evals.json", &file(false))]);
+    let cases = (0..=700).filter(is_reviewed).map(|number| case("c", "c", &prompt(number)));
+    let path = folder.path().join("evals.json");
+    Session::of(cases.collect()).write(&path, &assertion("New", None)).unwrap();
+    assert_eq!(read(&folder, "evals.json"), file(true));
+}
+
+#[test]
 fn a_case_is_found_by_id_and_prompt_else_a_unique_prompt_else_a_mapping() {
     let new = assertion("New", None);
     let changed = |text: &str| {
@@ -290,7 +308,7 @@ fn cases_in_json_lines_or_yaml_are_edited_in_place() {
 
     let before = "evals:\n  - prompt: Two\n    assertions:\n      - Old # why\n  - prompt: One\n";
     let added = "# why\n      - \"New\"\n    patterns:\n      - text: \"New\"\n        \
-                 kind: \"contains\"\n        value: \"x\"\n        files: null";
+                 kind: \"contains\"\n        value: \"x\"";
     assert_eq!(written("evals.yaml", before, &new).unwrap(), before.replace("# why", added));
 }
 
