@@ -96,6 +96,14 @@ impl Store {
     ) -> Result<Option<Arrival>> {
         let is_open = self.is_open(name, &pair.id, pass)?;
         let mut ours = self.history(name, &pair.id, pass)?.0;
+        // Most pairs get one decision, with nothing to weigh it against.
+        if let ([], [only]) = (&ours[..], &theirs[..])
+            && only.parents.is_empty()
+            && is_open
+        {
+            insert(&self.db, &Revision { standing: Standing::Current, ..only.clone() }, pair)?;
+            return Ok(Some(Arrival::Stored));
+        }
         let known_before = ours.len();
         for revision in theirs {
             if let Some(known) = ours.iter().find(|known| known.id == revision.id) {
