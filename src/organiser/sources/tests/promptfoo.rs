@@ -94,3 +94,11 @@ fn results_of_version_two_are_named_for_what_they_are() {
         refusal(&request(&folder, &["results.json"])).contains("promptfoo results of version 2")
     );
 }
+
+#[test]
+fn a_csv_whose_columns_were_moved_is_refused_for_that() {
+    let moved =
+        "q,[old] {{q}},[new] {{q}},Status,Score,Status,Score\nWhy?,No.,Yes.,FAIL,0,PASS,1\n";
+    let folder = folder(&[("results.csv", moved)]);
+    assert!(refusal(&request(&folder, &["results.csv"])).contains("columns have been moved"));
+}

@@ -151,7 +151,7 @@ pub fn csv(table: &Table) -> Result<Option<Listing>> {
     let columns = table.columns().collect_vec();
     let arm = |(index, window): (usize, &[(_, &str); 3])| {
         let [(output, header), (status, name), (score, _)] = *window;
-        let (provider, label) = header.strip_prefix('[')?.split_once("] ")?;
+        let (provider, label) = provider_and_label(header)?;
         let setting =
             Setting { label: label.to_owned(), template: None, provider: provider.to_owned() };
         let reason = columns[index..].iter().find(|(_, name)| fold(name) == "grader_reason");
@@ -160,6 +160,13 @@ pub fn csv(table: &Table) -> Result<Option<Listing>> {
     };
     let (settings, arms): (Vec<_>, Vec<_>) =
         columns.array_windows().enumerate().filter_map(arm).unzip();
+    let outputs = columns.iter().filter(|(_, name)| provider_and_label(name).is_some()).count();
+    let statuses = columns.iter().filter(|(_, name)| fold(name) == "status").count();
+    ensure!(
+        statuses < 2 || outputs.min(statuses) <= arms.len(),
+        "these are promptfoo results whose columns have been moved. Only its place says whose a \
+         Status is, so use the file as promptfoo wrote it"
+    );
     let Some(first_arm) = arms.first() else {
         return Ok(None);
     };
@@ -181,6 +188,11 @@ pub fn csv(table: &Table) -> Result<Option<Listing>> {
         }
     }
     Ok(Some(listing))
+}
+
+/// From the header of an arm's outputs.
+fn provider_and_label(header: &str) -> Option<(&str, &str)> {
+    header.strip_prefix('[')?.split_once("] ")
 }
 
 /// `None` where the test was not run on this arm.
