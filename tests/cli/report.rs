@@ -331,6 +331,20 @@ fn a_blind_discussion_leads_the_report_and_its_flaws_are_handed_on() {
 }
 
 #[test]
+fn the_answers_of_a_discussion_are_exported_apart_from_the_verdicts() {
+    let project = four_splits();
+    discuss(&project);
+    project.ok("unblind s");
+    let winners_for_ana = |rows: &str| -> Vec<Value> {
+        let lines = project.ok(&format!("export s {rows} --format jsonl"));
+        let rows = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        rows.filter(|row| row["reviewer"] == "ana").map(|row| row["winner"].clone()).collect()
+    };
+    assert_eq!(winners_for_ana("discussion"), ["with_skill"; 4]);
+    assert_eq!(winners_for_ana("verdicts")[..4], ["without_skill"; 4]);
+}
+
+#[test]
 fn a_discussion_after_unblinding_is_marked_and_does_not_lead() {
     let project = four_splits();
     project.ok("unblind s");

@@ -2,7 +2,6 @@ use anyhow::{Result, bail};
 
 use super::out_file::OutFile;
 use crate::base::exit::Usage;
-
 use crate::base::words::count;
 use crate::organiser::report::export;
 use crate::organiser::results::Results;
@@ -36,6 +35,8 @@ enum Subject {
     Lift,
     /// A row a flaw of the work that is in no figure: unconfirmed, late, diverged or superseded
     Uncounted,
+    /// A row an answer in a discussion, with the columns of `verdicts`
+    Discussion,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -54,16 +55,14 @@ pub fn run(args: Args) -> Result<()> {
         Subject::Flaws => export::flaws(&results),
         Subject::Lift => export::lift(&results),
         Subject::Uncounted => export::uncounted(&results),
+        Subject::Discussion => export::discussion(&results),
     };
     if let Some(notice) = &results.index.study.notice {
         console::note(notice);
     }
-    let runs = results.index.runs().len();
-    if args.rows == Subject::Lift && rows.count() < runs {
-        console::note(format_args!(
-            "Left out {} with no grade.",
-            count(runs - rows.count(), "run")
-        ));
+    let ungraded = results.index.runs().filter(|run| run.facts.succeeded().is_none()).count();
+    if args.rows == Subject::Lift && ungraded > 0 {
+        console::note(format_args!("Left out {} with no grade.", count(ungraded, "run")));
     }
     args.out.write(&match args.format {
         Format::Csv if args.excel => rows.csv_for_excel()?,

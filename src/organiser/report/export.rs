@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use crate::organiser::key::{PairRef, RunRef};
 use crate::organiser::results::{Flaw, Outcome, Results, Review, SetAside, SetAsideFlaw, Verdict};
 use crate::organiser::stats::Vote;
-use crate::organiser::study::Arm;
+use crate::organiser::study::{Arm, PairNumber};
 
-pub struct Rows {
+pub struct Rows<'a> {
     header: Vec<&'static str>,
-    rows: Vec<Vec<Value>>,
+    rows: Box<dyn Iterator<Item = Vec<Value>> + 'a>,
 }
 
 /// A column's name, and how to get its cell from a row. Scripts may count columns, so a new one
@@ -26,8 +26,17 @@ struct VerdictRow<'a> {
     verdict: Option<&'a Verdict>,
 }
 
-/// A row for each verdict or skip.
-pub fn verdicts(results: &Results) -> Rows {
+/// A row for each independent verdict or skip.
+pub fn verdicts(results: &Results) -> Rows<'_> {
+    decisions(results, Results::reviews)
+}
+
+/// A row for each answer in a discussion.
+pub fn discussion(results: &Results) -> Rows<'_> {
+    decisions(results, Results::discussion)
+}
+
+fn decisions(results: &Results, on_pair: fn(&Results, PairNumber) -> &[Review]) -> Rows<'_> {
     let columns: &[Column<VerdictRow>] = &[
         ("case", |row| json!(row.pair.case().id())),
         ("run", |row| json!(row.pair.run(Arm::Treatment).facts.label)),
@@ -51,8 +60,8 @@ pub fn verdicts(results: &Results) -> Rows {
         ("baseline_unacceptable", |row| json!(row.verdict.map(|it| it.unacceptable.baseline))),
         ("comment", |row| json!(row.verdict.map(|verdict| &verdict.comment))),
     ];
-    let rows = results.index.pairs().flat_map(|pair| {
-        let reviews = results.reviews(pair.number).iter();
+    let rows = results.index.pairs().flat_map(move |pair| {
+        let reviews = on_pair(results, pair.number).iter();
         reviews.map(move |review| VerdictRow { results, pair, review, verdict: review.verdict() })
     });
     Rows::new(columns, rows)
@@ -66,7 +75,7 @@ struct FlawRow<'a> {
 }
 
 /// A row for each flaw and arm at fault.
-pub fn flaws(results: &Results) -> Rows {
+pub fn flaws(results: &Results) -> Rows<'_> {
     let columns: &[Column<FlawRow>] = &[
         ("case", |row| json!(row.pair.case().id())),
         ("run", |row| json!(row.pair.run(row.arm).facts.label)),
@@ -82,14 +91,14 @@ pub fn flaws(results: &Results) -> Rows {
         ("touches_cut", |row| json!(row.flaw.touches_cut)),
         ("pair", |row| json!(row.pair.id)),
     ];
-    let rows = results.flaws.iter().sorted_by_key(|flaw| flaw.pair).flat_map(|flaw| {
+    let rows = results.flaws.iter().sorted_by_key(|flaw| flaw.pair).flat_map(move |flaw| {
         flaw.arms().map(move |arm| FlawRow { results, pair: results.pair_of(flaw), flaw, arm })
     });
     Rows::new(columns, rows)
 }
 
 /// A row for each flaw of the work that enters no figure, or one for a piece that has none.
-pub fn uncounted(results: &Results) -> Rows {
+pub fn uncounted(results: &Results) -> Rows<'_> {
     let columns: &[Column<(&SetAside, Option<&SetAsideFlaw>)>] = &[
         ("case", |(work, _)| json!(work.case)),
         ("pair", |(work, _)| json!(work.pair)),
@@ -112,7 +121,7 @@ pub fn uncounted(results: &Results) -> Rows {
 }
 
 /// A row for each graded run.
-pub fn lift(results: &Results) -> Rows {
+pub fn lift(results: &Results) -> Rows<'_> {
     let columns: &[Column<(RunRef, bool)>] = &[
         ("task_id", |(run, _)| json!(run.case().id())),
         ("condition", |(run, _)| match run.arm() {
@@ -124,35 +133,30 @@ pub fn lift(results: &Results) -> Rows {
     Rows::new(columns, results.index.runs().filter_map(|run| Some((run, run.facts.succeeded()?))))
 }
 
-impl Rows {
-    fn new<Row>(columns: &[Column<Row>], rows: impl Iterator<Item = Row>) -> Self {
-        Self {
-            header: columns.iter().map(|&(name, _)| name).collect(),
-            rows: rows.map(|row| columns.iter().map(|(_, cell)| cell(&row)).collect()).collect(),
-        }
+impl<'a> Rows<'a> {
+    fn new<Row: 'a>(columns: &[Column<Row>], rows: impl Iterator<Item = Row> + 'a) -> Self {
+        let (header, cells): (Vec<_>, Vec<_>) = columns.iter().copied().unzip();
+        let rows = rows.map(move |row| cells.iter().map(|cell| cell(&row)).collect());
+        Self { header, rows: Box::new(rows) }
     }
 
-    pub fn count(&self) -> usize {
-        self.rows.len()
-    }
-
-    pub fn json_lines(&self) -> String {
-        let line = |cells: &Vec<Value>| {
-            let fields = self.header.iter().map(|name| name.to_string()).zip(cells.iter().cloned());
+    pub fn json_lines(self) -> String {
+        let line = |cells: Vec<Value>| {
+            let fields = self.header.iter().map(|name| name.to_string()).zip(cells);
             format!("{}\n", Value::Object(fields.collect()))
         };
-        self.rows.iter().map(line).collect()
+        self.rows.map(line).collect()
     }
 
     /// Without the byte-order mark, Excel reads the file in the system's old code page.
-    pub fn csv_for_excel(&self) -> Result<String> {
+    pub fn csv_for_excel(self) -> Result<String> {
         Ok(format!("\u{feff}{}", self.csv()?))
     }
 
-    pub fn csv(&self) -> Result<String> {
+    pub fn csv(self) -> Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(&self.header)?;
-        for cells in &self.rows {
+        for cells in self.rows {
             writer.write_record(cells.iter().map(inert))?;
         }
         Ok(String::from_utf8(writer.into_inner()?)?)
