@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OpenFlags};
@@ -87,6 +88,8 @@ impl Format {
 
     fn database(&self, connection: Connection, version: usize) -> Result<Database> {
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        // Without this, SQLite plans a cached statement again each time that it gets other values.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         if version == self.newest() {
             return Ok(Database { connection, older: None });
         }

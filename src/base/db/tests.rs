@@ -30,6 +30,16 @@ fn rows(db: &Database) -> Vec<(u8, u8)> {
 }
 
 #[test]
+fn a_statement_is_planned_once_whatever_its_values() {
+    let (_folder, path) = first_version();
+    let db = format(1).open(&path).unwrap();
+    db.run("CREATE INDEX by_a ON t (a)", []).unwrap();
+    let sql = "SELECT count(*) FROM t WHERE a = ?";
+    assert_eq!([1, 2, 3].map(|a| db.value::<u8>(sql, [a]).unwrap()), [1, 0, 0]);
+    assert_eq!(db.prepare(sql).unwrap().get_status(rusqlite::StatementStatus::RePrepare), 0);
+}
+
+#[test]
 fn an_older_file_is_read_as_the_newest_format_and_not_changed() {
     let (_folder, path) = first_version();
     let before = fs::read(&path).unwrap();

@@ -15,7 +15,7 @@ pub struct Status {
     /// A discussion after unblinding is the phase for as long as it has answers to come.
     pub phase: Phase,
     pub reviewers: Vec<Share>,
-    /// `None` until every verdict is in.
+    /// `None` until every verdict is in, since it would be a tally, and in a packet.
     pub splits: Option<usize>,
     pub uncounted: Vec<UncountedWork>,
     /// Whether the splits have been reopened, now or earlier.
@@ -58,12 +58,16 @@ impl Status {
                 pair,
                 standing: why,
             };
+            let reviewers: Vec<_> = store.reviewers()?.into_iter().map(share).try_collect()?;
+            let awaits_verdicts = phase == Phase::Verdicts
+                && reviewers.iter().any(|share| share.progress.remaining > 0);
+            let knows_splits = !awaits_verdicts && store.setup().packet_for.is_none();
             Ok(Self {
                 pairs: store.pair_count()?,
                 unblinded,
                 phase,
-                reviewers: store.reviewers()?.into_iter().map(share).try_collect()?,
-                splits: store.final_splits()?,
+                reviewers,
+                splits: if knows_splits { Some(store.splits()?.len()) } else { None },
                 uncounted: store.uncounted()?.into_iter().map(work).collect(),
                 is_discussed: store.has_discussion()?,
             })

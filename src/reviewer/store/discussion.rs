@@ -29,17 +29,6 @@ impl Store {
         )
     }
 
-    /// The number of splits once no verdict is still to come. Until then it would be a tally, and
-    /// a packet cannot know it.
-    pub fn final_splits(&self) -> Result<Option<usize>> {
-        let is_final =
-            self.phase()? != Phase::Verdicts || self.unfinished(Pass::Verdicts)?.is_empty();
-        if !is_final || self.setup.packet_for.is_some() {
-            return Ok(None);
-        }
-        Ok(Some(self.splits()?.len()))
-    }
-
     /// Freezes the open pass and reopens each split for those whose verdicts differ.
     ///
     /// After unblinding, a split that all its reviewers answered blind stays closed.

@@ -138,20 +138,22 @@ impl Store {
             }
         };
         let sql = format!(
-            "SELECT assignment.pair, outcome FROM assignment
+            "SELECT position, assignment.pair, outcome FROM assignment
              LEFT JOIN revision ON standing = 'current' AND pass = ?2
                  AND (revision.reviewer, revision.pair) = (?1, assignment.pair)
-             WHERE assignment.reviewer = ?1 AND {IS_HELD} AND {is_asked}
-             ORDER BY position"
+             WHERE assignment.reviewer = ?1 AND {IS_HELD} AND {is_asked}"
         );
-        self.db.rows(&sql, params![reviewer, pass], |row| {
-            let state = match row.get_ref(1)?.as_str_or_null()? {
+        let mut rows = self.db.rows(&sql, params![reviewer, pass], |row| {
+            let state = match row.get_ref(2)?.as_str_or_null()? {
                 None | Some("marking") => State::Remaining,
                 Some("skip") => State::Skipped,
                 Some(_) => State::Done,
             };
-            Ok((row.get(0)?, state))
-        })
+            Ok((row.get::<_, usize>(0)?, row.get(1)?, state))
+        })?;
+        // SQLite's own sort takes as long as the rest of the query.
+        rows.sort_unstable_by_key(|(position, ..)| *position);
+        Ok(rows.into_iter().map(|(_, pair, state)| (pair, state)).collect())
     }
 
     pub fn progress(&self, reviewer: &ReviewerName, pass: Pass) -> Result<Progress> {
