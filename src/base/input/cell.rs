@@ -1,5 +1,7 @@
 //! What one cell says: a name, a number, or yes or no.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use serde_json::Value;
 
@@ -9,6 +11,15 @@ pub fn fold(name: &str) -> String {
         .filter(|word| !word.is_empty())
         .join("_")
         .to_lowercase()
+}
+
+/// As [`fold`], for the keys of many records. Most keys are folded already, and are not copied.
+pub fn fold_key(key: &str) -> Cow<'_, str> {
+    let is_folded = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_lowercase);
+    if key.as_bytes().split(|&byte| byte == b'_').all(is_folded) {
+        return Cow::Borrowed(key);
+    }
+    Cow::Owned(fold(key))
 }
 
 /// A value as a label: trimmed, and `None` where blank. `1.0` is `1`, as spreadsheets mean it.
@@ -118,5 +129,8 @@ mod tests {
     fn names_match_across_case_and_spacing() {
         assert_eq!(fold(" With\u{a0}Skill "), fold("with_skill"));
         assert_ne!(fold("gpt-4.1"), fold("gpt-41"));
+        for key in ["eval_id", "Eval_ID", "eval-id", "_id", "id_", "eval__id", "é", "É", ""] {
+            assert_eq!(fold_key(key), fold(key));
+        }
     }
 }

@@ -10,7 +10,7 @@ mod table;
 mod text;
 mod workbook;
 
-pub use cell::{cell_text, fold, parse_flag};
+pub use cell::{cell_text, fold, fold_key, parse_flag};
 pub use documents::{Entry, Kind, LINK, Tree, UNDECODED, read_documents};
 pub use limits::Limit;
 pub use table::{Column, Row, Table};

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::base::input::{cell_text, fold, parse_flag};
+use crate::base::input::{cell_text, fold, fold_key, parse_flag};
 use crate::organiser::study::{Cost, Grade};
 
 /// The first of these fields that is there.
@@ -16,7 +16,7 @@ pub fn first<'a>(object: &'a Value, names: &[&str]) -> &'a Value {
 pub fn first_alike<'a>(object: &'a Value, names: &[&str]) -> &'a Value {
     let filled = entries(object).filter(|(_, value)| !value.is_null());
     let ranked = filled.filter_map(|(key, value)| {
-        let key = fold(key);
+        let key = fold_key(key);
         Some((names.iter().position(|name| *name == key)?, value))
     });
     ranked.min_by_key(|(rank, _)| *rank).map_or(&Value::Null, |(_, value)| value)

@@ -1,5 +1,6 @@
 //! The files that a write goes to, and where in them each case is.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -188,23 +189,29 @@ struct Catalogue<'a> {
     path: &'a Path,
     matcher: Matcher,
     is_partial: bool,
-    /// The folded names of the skill that it tests.
-    skills: Vec<String>,
+    /// The folded names of the skill that it tests. Finding them takes a second read of the file.
+    skills: OnceCell<Vec<String>>,
 }
 
 impl<'a> Catalogue<'a> {
     fn new(path: &'a Path, target: &dyn Target) -> Self {
-        let file = if path.is_file() { CasesFile::read(path).ok() } else { None };
         Self {
             path,
             matcher: Matcher::new(target.entries()),
             is_partial: target.is_partial(),
-            skills: file.iter().flat_map(CasesFile::skill_names).map(|it| fold(&it)).collect(),
+            skills: OnceCell::new(),
         }
     }
 
     fn is_for_skill_of(&self, case: &CaseFacts) -> bool {
-        case.skill.as_ref().is_some_and(|skill| self.skills.contains(&fold(skill)))
+        case.skill.as_ref().is_some_and(|skill| self.skills().contains(&fold(skill)))
+    }
+
+    fn skills(&self) -> &[String] {
+        self.skills.get_or_init(|| {
+            let file = if self.path.is_file() { CasesFile::read(self.path).ok() } else { None };
+            file.iter().flat_map(CasesFile::skill_names).map(|it| fold(&it)).collect()
+        })
     }
 }
 
@@ -215,7 +222,8 @@ fn best_entry(
     mapped: Option<&str>,
 ) -> Option<(usize, Fit, usize)> {
     // Every skill has a case 1, so where a case's skill has a file, no other skill's will do.
-    let has_own_skill = catalogues.iter().any(|it| it.is_for_skill_of(case));
+    let has_own_skill =
+        catalogues.len() > 1 && catalogues.iter().any(|it| it.is_for_skill_of(case));
     let is_eligible = |it: &Catalogue| !has_own_skill || it.is_partial || it.is_for_skill_of(case);
     let eligible = catalogues.iter().enumerate().filter(|(_, it)| is_eligible(it)).collect_vec();
     // A case that a cases file may have under a changed prompt is not quietly written elsewhere.

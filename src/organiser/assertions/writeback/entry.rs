@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::target::{Addition, Listed, Notes};
-use crate::base::input::{cell_text, fold};
+use crate::base::input::{cell_text, fold, fold_key};
 use crate::organiser::grading::Rule;
 use crate::organiser::sources::cases::{ASSERTION_KEYS, ID_KEYS, LIST_KEYS, NAME_KEYS, task_of};
 use crate::organiser::sources::fields::{entries, first_alike, items, wording, wording_key};
@@ -58,7 +58,7 @@ pub fn listed(case: &Value) -> Listed {
 
 /// The keys under which a case has, or may be given, its assertions, as the case spells them.
 pub fn assertion_keys(case: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    entries(case).filter(|(key, _)| ASSERTION_KEYS.contains(&fold(key).as_str()))
+    entries(case).filter(|(key, _)| ASSERTION_KEYS.contains(&&*fold_key(key)))
 }
 
 /// Where and in what shape a file writes its assertions.

@@ -160,16 +160,16 @@ fn language(run: &BlindRun) -> Option<&'static str> {
     let prose = run.files.iter().map(|file| Page::of(&file.shown)).filter(Page::is_prose);
     let text = prose.map(|page| page.text).max_by_key(|text| text.len())?;
     let text = &text.split("```").step_by(2).flat_map(str::chars).take(2000).collect::<String>();
-    let all = words(text).count();
-    let scripts = words(text).filter_map(|word| word.chars().rev().find_map(script));
+    let words = words(text).collect_vec();
+    let scripts = words.iter().filter_map(|word| word.chars().rev().find_map(script));
     let scripts = scripts.counts().into_iter();
     if let Some((script, used)) = scripts.max_by_key(|&(script, used)| (used, script))
-        && used * 5 >= all
+        && used * 5 >= words.len()
     {
         return Some(script);
     }
     let used = COMMON
-        .map(|(name, common)| (words(text).filter(|word| common.contains(word)).count(), name));
+        .map(|(name, common)| (words.iter().filter(|word| common.contains(word)).count(), name));
     let (used, name) = used.into_iter().max()?;
     (used >= 3 || name == "English" && used > 0).then_some(name)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::input::{cell_text, fold, json};
+use crate::base::input::{cell_text, fold_key, json};
 use crate::organiser::sources::conversation::{self, Role, Turn};
 use crate::organiser::sources::fields::{self, entries, first_alike, items};
 use crate::organiser::sources::task::Task;
@@ -52,7 +52,8 @@ pub fn task_of(case: &Value) -> Task {
         &FILE_KEYS,
         &RUN_KEYS,
     ];
-    let is_read = |key: &str| read_keys.iter().any(|keys| keys.contains(&fold(key).as_str()));
+    let read_keys = read_keys.concat();
+    let is_read = |key: &str| read_keys.contains(&&*fold_key(key));
     let others =
         entries(case).filter(|(key, value)| !is_read(key) && fields::prose(value).is_some());
     let assertions = ASSERTION_KEYS.iter().flat_map(|key| items(first_alike(case, &[key])));
