@@ -6,7 +6,7 @@
 use std::io::Cursor;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc;
 use std::sync::{Arc, OnceLock};
 
 use image::{DynamicImage, ImageDecoder, ImageReader, Rgba, RgbaImage, imageops};
@@ -17,7 +17,7 @@ use ratatui_image::picker::{Picker, ProtocolType};
 use ratatui_image::protocol::Protocol;
 use ratatui_image::{FilterType, Image, Resize};
 
-use super::text::in_background;
+use super::text::Job;
 use super::theme::FAINT;
 use super::widgets::{draw_lines, wrapped};
 
@@ -58,7 +58,7 @@ pub struct Picture {
 enum State {
     /// Nothing has been done for this size yet.
     Waiting,
-    Encoding(Receiver<Option<Protocol>>),
+    Encoding(Job<Option<Protocol>>),
     Ready(Protocol),
     Failed,
 }
@@ -80,14 +80,13 @@ impl Picture {
     pub fn catch_up(&mut self) -> bool {
         match (&self.state, TERMINAL.get()) {
             (State::Waiting, Some(picker)) if !self.area.is_empty() => {
-                let (sender, receiver) = mpsc::channel();
                 let (bytes, size) = (Arc::clone(&self.bytes), self.area.as_size());
-                in_background(0, move || drop(sender.send(encode(picker, &bytes, size))));
-                self.state = State::Encoding(receiver);
-                false
+                let job = Job::start(0, move |done| drop(done.send(encode(picker, &bytes, size))));
+                self.state = job.map_or(State::Failed, State::Encoding);
+                matches!(self.state, State::Failed)
             }
-            (State::Encoding(receiver), _) => {
-                self.state = match receiver.try_recv() {
+            (State::Encoding(job), _) => {
+                self.state = match job.results.try_recv() {
                     Ok(Some(encoded)) => State::Ready(encoded),
                     Ok(None) | Err(mpsc::TryRecvError::Disconnected) => State::Failed,
                     Err(mpsc::TryRecvError::Empty) => return false,

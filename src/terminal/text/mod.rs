@@ -29,4 +29,4 @@ pub use sanitize::{is_direction_mark, visible};
 pub use search::Search;
 pub use style::{Role, TextStyle};
 pub use styled_text::{LineKind, StyledText};
-pub use worker::{MAX_FOREGROUND_BYTES, in_background};
+pub use worker::{Job, MAX_FOREGROUND_BYTES};

@@ -1,13 +1,13 @@
 //! A file made ready to read without making a key wait: plain at once, and the rest as it comes.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, SendError, Sender};
+use std::sync::mpsc::{SendError, Sender};
 
 use itertools::Itertools;
 
 use super::highlight::{Code, Colours};
 use super::worker::{MAX_FOREGROUND_BYTES, is_too_long_to_parse};
-use super::{StyledText, extracted, in_background, json, markdown};
+use super::{Job, StyledText, extracted, json, markdown};
 use crate::base::convert;
 use crate::base::file_kind::FileKind;
 
@@ -28,7 +28,7 @@ enum Update {
 pub struct Rendering {
     pub styled: StyledText,
     /// Dropping it ends the worker.
-    updates: Option<Receiver<Update>>,
+    job: Option<Job<Update>>,
     arrived: Vec<Update>,
 }
 
@@ -53,7 +53,7 @@ impl Rendering {
     }
 
     fn finished(styled: StyledText) -> Self {
-        Self { styled, updates: None, arrived: Vec::new() }
+        Self { styled, job: None, arrived: Vec::new() }
     }
 
     /// With no thread to be had, the text stays as it is.
@@ -61,15 +61,14 @@ impl Rendering {
         styled: StyledText,
         work: impl FnOnce(&Sender<Update>) -> Result<(), SendError<Update>> + Send + 'static,
     ) -> Self {
-        let (sender, updates) = mpsc::channel();
         // Sending fails only when the file has been closed, and nobody wants the rest.
-        in_background(styled.text.len(), move || drop(work(&sender)));
-        Self { styled, updates: Some(updates), arrived: Vec::new() }
+        let job = Job::start(styled.text.len(), move |sender| drop(work(sender)));
+        Self { styled, job, arrived: Vec::new() }
     }
 
     /// Collects what the worker has done, and returns whether there is anything to apply.
     pub fn receive(&mut self) -> bool {
-        self.arrived.extend(self.updates.iter().flat_map(Receiver::try_iter));
+        self.arrived.extend(self.job.iter().flat_map(|job| job.results.try_iter()));
         !self.arrived.is_empty()
     }
 
@@ -94,7 +93,7 @@ impl Rendering {
     /// Waits for the worker, and applies all that it did.
     #[cfg(test)]
     pub fn finish(&mut self) {
-        self.arrived.extend(self.updates.take().into_iter().flatten());
+        self.arrived.extend(self.job.take().iter().flat_map(|job| &job.results));
         self.apply();
     }
 }

@@ -1,19 +1,18 @@
 //! The diff of the two open files, which is worked out in the background.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use super::{Message, Reader};
 use crate::reviewer::Side;
-use crate::terminal::text::{Diff, MAX_FOREGROUND_BYTES, diff, in_background};
+use crate::terminal::text::{Diff, Job, MAX_FOREGROUND_BYTES, diff};
 
 /// Most diffs are done within this, and so appear without a frame in between.
 const QUICK_DIFF_WAIT: Duration = Duration::from_millis(2);
 
 pub enum Comparison {
     Off,
-    Working(Receiver<Diff>),
+    Working(Job<Diff>),
     Aligned,
     /// There is nothing to mark, for this reason.
     Unmarked(Message),
@@ -38,11 +37,9 @@ impl Reader {
 
     pub(super) fn compare(&mut self) {
         let texts = Side::BOTH.map(|side| self.sides[side].text());
-        let (sender, receiver) = mpsc::channel();
         let bytes = texts.iter().map(|text| text.len()).sum();
-        let has_started = in_background(bytes, move || drop(sender.send(diff(texts))));
-        if has_started {
-            self.comparison = Comparison::Working(receiver);
+        if let Some(job) = Job::start(bytes, move |sender| drop(sender.send(diff(texts)))) {
+            self.comparison = Comparison::Working(job);
             self.take_diff(if bytes > MAX_FOREGROUND_BYTES {
                 Duration::ZERO
             } else {
@@ -53,10 +50,10 @@ impl Reader {
 
     /// Returns whether a diff arrived within `timeout`.
     pub(super) fn take_diff(&mut self, timeout: Duration) -> bool {
-        let Comparison::Working(receiver) = &self.comparison else {
+        let Comparison::Working(job) = &self.comparison else {
             return false;
         };
-        let Ok(diff) = receiver.recv_timeout(timeout) else {
+        let Ok(diff) = job.results.recv_timeout(timeout) else {
             return false;
         };
         self.comparison = match diff {
