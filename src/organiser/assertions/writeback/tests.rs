@@ -128,7 +128,7 @@ fn evals_json_keeps_its_key_item_shape_and_layout() {
 #[test]
 fn a_long_list_is_edited_as_a_short_one_is() {
     let prompt = |number: usize| format!("Task {number}");
-    let is_reviewed = |number: &usize| number % 7 != 0;
+    let is_reviewed = |number: &usize| !number.is_multiple_of(7);
     let file = |with_new: bool| {
         let entry = |number| match with_new && is_reviewed(&number) {
             true => json!({"prompt": prompt(number), "assertions": ["Old", "New"]}),
