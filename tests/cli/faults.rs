@@ -1,6 +1,6 @@
 //! Disks, locks, terminals and files that let us down.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
@@ -307,7 +307,7 @@ fn a_file_that_cannot_be_used_gets_advice_and_is_left_unchanged() {
 #[test]
 fn input_past_a_limit_is_refused_by_name_under_a_memory_cap() {
     let project = Project::new();
-    File::create(project.path("huge.jsonl")).unwrap().set_len(600 << 20).unwrap();
+    fs::File::create(project.path("huge.jsonl")).unwrap().set_len(600 << 20).unwrap();
     project.write(
         "deep.json",
         format!(r#"[{{"case": 1, "arm": "a", "output": {}{}}}]"#, "[".repeat(999), "]".repeat(999)),
@@ -327,7 +327,7 @@ fn input_past_a_limit_is_refused_by_name_under_a_memory_cap() {
             project.write(&format!("crowded/eval-1/{arm}/outputs/{file}.md"), "a")
         });
     }
-    let mut archive = zip::ZipWriter::new(File::create(project.path("bomb.eval")).unwrap());
+    let mut archive = zip::ZipWriter::new(fs::File::create(project.path("bomb.eval")).unwrap());
     archive.start_file("header.json", zip::write::SimpleFileOptions::default()).unwrap();
     archive.write_all(b"{}").unwrap();
     archive.finish().unwrap();

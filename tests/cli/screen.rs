@@ -1,7 +1,6 @@
 //! The screens in a real pseudo-terminal.
 
 use rustix::process::Signal;
-use serde_json::json;
 
 use crate::discussion::with_splits;
 use crate::support::Project;
@@ -135,7 +134,7 @@ fn a_change_to_a_finished_pair_is_asked_about_and_named_on_the_way_out() {
 #[test]
 fn an_output_of_15_mb_of_short_lines_takes_under_400_mib() {
     let lines = format!("The start\n{}The end\n", "x\n".repeat(7_500_000));
-    let run = |arm, output| json!({"case": "a", "arm": arm, "prompt": "Count.", "output": output});
+    let run = |arm, output| serde_json::json!({"case": "a", "arm": arm, "prompt": "Count.", "output": output});
     let project = Project::with_rows(&[run("new", lines.as_str()), run("baseline", "Short")]);
     let mut terminal = Terminal::open(&project, "review s --as ana", SIZE);
     terminal
