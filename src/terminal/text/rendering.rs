@@ -91,7 +91,7 @@ impl Rendering {
     }
 
     /// Waits for the worker, and applies all that it did.
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub fn finish(&mut self) {
         self.arrived.extend(self.job.take().iter().flat_map(|job| &job.results));
         self.apply();
