@@ -80,7 +80,8 @@ fn a_check_that_could_not_be_made_has_not_passed() {
     let ran = project.run("assertions check s newer.jsonl");
     assert_eq!(ran.code, Some(3));
     assert!(ran.out.contains("not checked: the results have none of its cases"), "{}", ran.out);
-    assert!(ran.err.contains("--map 'case-1=case-1-v2'"), "{}", ran.err);
+    let quote = if cfg!(windows) { '"' } else { '\'' };
+    assert!(ran.err.contains(&format!("--map {quote}case-1=case-1-v2{quote}")), "{}", ran.err);
     project.ok("assertions check s newer.jsonl --allow-unchecked");
 
     let ran =
