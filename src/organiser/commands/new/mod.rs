@@ -93,10 +93,10 @@ pub fn run(args: Args) -> Result<()> {
     let mut plan = plan(&args)?;
     let attached = plan.attachments.iter().map(|file| file.path.clone()).collect();
     let request = sources::Request { context: args.context, attached, ..args.source.into() };
-    let source = sources::read(&request)?;
     if let Some(name) = &args.since {
         plan.follow(read_earlier(name, &request)?)?;
     }
+    let source = sources::read(&request)?;
     if plan.reviewers.is_empty() {
         plan.reviewers = DEFAULT_REVIEWERS.into_iter().map(str::parse).try_collect()?;
     }

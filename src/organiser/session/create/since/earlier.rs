@@ -28,7 +28,7 @@ pub struct Seat {
     /// Their decisions speak of sides, so they keep the sides that they had.
     pub left: Arm,
     /// The verdict or skip, and then any answer in a blind discussion.
-    pub decisions: Vec<Revision>,
+    pub decisions: Box<[Revision]>,
 }
 
 /// What the earlier session knew of a pair.
@@ -62,7 +62,8 @@ impl Earlier {
                 let id = assignment.pair;
                 if let Some((pair, decisions)) = pairs.get(&id).zip(decided.remove(&id)) {
                     let (reviewer, left) = (reviewer.clone(), pair.arm_of(assignment.left));
-                    seats.entry(id).or_default().push(Seat { reviewer, left, decisions });
+                    let seat = Seat { reviewer, left, decisions: decisions.into() };
+                    seats.entry(id).or_default().push(seat);
                 }
             }
         }
