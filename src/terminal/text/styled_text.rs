@@ -85,13 +85,14 @@ impl StyledText {
         let mut styled = Self::without_lines(Arc::clone(&text));
         styled.lines.reserve(count_lines(&text) + text.len() / (MAX_LINE_BYTES / 2));
         let mut start = 0;
-        for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        // `split_inclusive` is slower, which shows when a pair of 1 MB is opened.
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
+        let unended = (!text.ends_with('\n')).then_some(text.len());
+        for (number, end) in (1..).zip(ends.chain(unended)) {
+            let line = &text[start..end];
             let bare = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
             styled.push_line(start..start + bare.len(), number, LineKind::Text);
-            start += line.len();
-        }
-        if styled.lines.is_empty() {
-            styled.push_line(0..0, 1, LineKind::Text);
+            start = end;
         }
         styled
     }
@@ -149,4 +150,23 @@ impl StyledText {
 
 pub(super) fn count_lines(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(text: &str) -> Vec<String> {
+        let styled = StyledText::plain(text.into());
+        (0..styled.lines.len()).map(|line| styled.text_of(line).to_owned()).collect()
+    }
+
+    #[test]
+    fn a_last_line_needs_no_ending_and_an_empty_text_has_one_line() {
+        assert_eq!(lines(""), [""]);
+        assert_eq!(lines("\n"), [""]);
+        assert_eq!(lines("é\r\n\n日"), ["é", "", "日"]);
+        assert_eq!(lines("a\rb\n\r"), ["a\rb", "\r"]);
+        assert_eq!(lines("a\nb\n"), ["a", "b"]);
+    }
 }
