@@ -51,7 +51,7 @@ pub struct ReviewState {
 /// The work on the open pair as the file last held it.
 #[derive(Default)]
 struct Saved {
-    /// Of the open pass.
+    /// Of the open pass, as [`Store::latest`] gives it.
     history: History,
     /// In a discussion that the reviewer has not answered, it is their frozen verdict.
     decision: Option<Decision>,
@@ -136,7 +136,7 @@ impl ReviewState {
     /// Reads a pair's work. A window that is on the pair already gives its own edits: it then takes
     /// in other windows' flaws but not their text, which would change under the reviewer's hands.
     fn read(&self, pair: &Pair, own: Option<&[Edit]>) -> Result<Saved> {
-        let history = self.store.history(&self.reviewer, &pair.id, self.pass)?;
+        let history = self.store.latest(&self.reviewer, &pair.id, self.pass)?;
         let verdicts = self.store.last_word(&self.reviewer, &pair.id)?;
         let confirmed = verdicts.confirmed().unwrap_or_default();
         let decided = if self.pass == Pass::Checklist { &history } else { &verdicts };
@@ -375,7 +375,7 @@ impl ReviewState {
     }
 
     fn record(&self, decision: &Decision) -> Result<Decided> {
-        let history = self.store.history(&self.reviewer, &self.pair.id, self.pass)?;
+        let history = self.store.latest(&self.reviewer, &self.pair.id, self.pass)?;
         if history.head_ids() != self.known_heads {
             return Ok(Decided::CaughtUp);
         }
@@ -400,7 +400,7 @@ impl ReviewState {
     pub fn guess(&mut self, guess: Guess) -> Result<()> {
         self.saved.history = self.store.atomically(|| {
             self.store.guess(&self.reviewer, &self.pair.id, guess)?;
-            self.store.history(&self.reviewer, &self.pair.id, self.pass)
+            self.store.latest(&self.reviewer, &self.pair.id, self.pass)
         })?;
         Ok(())
     }

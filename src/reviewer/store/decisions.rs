@@ -34,6 +34,17 @@ impl Store {
         self.select(filter, params![reviewer, pair, pass]).map(History)
     }
 
+    /// Enough of a history to give its heads, what counts and any conflict. Of one that never
+    /// branched, that is its last revision, however many came before.
+    pub fn latest(&self, reviewer: &ReviewerName, pair: &PairId, pass: Pass) -> Result<History> {
+        let filter = "
+            (reviewer, pair, pass) = (?1, ?2, ?3) AND (standing <> 'superseded' OR id NOT IN (
+                SELECT parent FROM revision
+                WHERE (reviewer, pair, pass) = (?1, ?2, ?3) AND parent IS NOT NULL))";
+        let ends = self.select(filter, params![reviewer, pair, pass])?;
+        if ends.len() > 1 { self.history(reviewer, pair, pass) } else { Ok(History(ends)) }
+    }
+
     /// The revisions that hold a reviewer's last word: the discussion's, once they have answered.
     pub fn last_word(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<History> {
         // The earlier revisions matter only in a conflict, and there may be many.
@@ -81,7 +92,7 @@ impl Store {
     ) -> Result<Standing> {
         self.atomically(|| {
             index_revisions(&self.db)?;
-            let history = self.history(reviewer, &pair.id, pass)?;
+            let history = self.latest(reviewer, &pair.id, pass)?;
             let is_same = |old: &Revision| old.decision == decision && old.guess == guess;
             if history.current().is_some_and(is_same) {
                 return Ok(Standing::Current);

@@ -152,3 +152,25 @@ fn no_saved_flaw_is_lost_and_the_order_of_collecting_does_not_matter() {
     }
     assert!(conflicts > 0 && merges > 0, "{conflicts} conflicts and {merges} merges");
 }
+
+#[test]
+fn the_latest_revisions_say_what_the_whole_history_says() {
+    let (mut shortened, mut branched) = (0, 0);
+    let pair = "p1".parse().unwrap();
+    for seed in 0..HISTORIES {
+        let mut model = Model::new(seed);
+        for _ in 0..STEPS {
+            model.step();
+            for (_, [window, _]) in &model.open {
+                let whole = window.store().history(&ann(), &pair, Pass::Verdicts).unwrap();
+                let latest = window.store().latest(&ann(), &pair, Pass::Verdicts).unwrap();
+                assert_eq!(latest.heads(), whole.heads(), "seed {seed}");
+                assert_eq!(latest.current(), whole.current(), "seed {seed}");
+                assert_eq!(latest.conflict(), whole.conflict(), "seed {seed}");
+                shortened += usize::from(latest.0.len() < whole.0.len());
+                branched += usize::from(whole.heads().len() > 1);
+            }
+        }
+    }
+    assert!(shortened > 0 && branched > 0, "{shortened} shortened and {branched} branched");
+}
