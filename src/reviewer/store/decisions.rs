@@ -37,6 +37,8 @@ impl Store {
     /// Enough of a history to give its heads, what counts and any conflict. Of one that never
     /// branched, that is its last revision, however many came before.
     pub fn latest(&self, reviewer: &ReviewerName, pair: &PairId, pass: Pass) -> Result<History> {
+        // The filter leaves out each revision that is superseded and has been revised. If more than
+        // one is left, what they come to may depend on their ancestors.
         let filter = "
             (reviewer, pair, pass) = (?1, ?2, ?3) AND (standing <> 'superseded' OR id NOT IN (
                 SELECT parent FROM revision
@@ -47,16 +49,11 @@ impl Store {
 
     /// The revisions that hold a reviewer's last word: the discussion's, once they have answered.
     pub fn last_word(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<History> {
-        // The earlier revisions matter only in a conflict, and there may be many.
-        let in_pass = |pass| match self.current(reviewer, pair, pass)? {
-            Some(current) => Ok(History(vec![current])),
-            None => self.history(reviewer, pair, pass),
-        };
-        let discussion = in_pass(Pass::Discussion)?;
+        let discussion = self.latest(reviewer, pair, Pass::Discussion)?;
         if discussion.confirmed().is_some() {
             return Ok(discussion);
         }
-        in_pass(Pass::Verdicts)
+        self.latest(reviewer, pair, Pass::Verdicts)
     }
 
     pub fn confirmed(&self, reviewer: &ReviewerName, pair: &PairId) -> Result<Confirmed> {
@@ -159,7 +156,7 @@ impl Store {
     /// A first guess stands.
     pub fn guess(&self, reviewer: &ReviewerName, pair: &PairId, guess: Guess) -> Result<bool> {
         self.atomically(|| {
-            let history = self.history(reviewer, pair, Pass::Verdicts)?;
+            let history = self.latest(reviewer, pair, Pass::Verdicts)?;
             let Some(current) = history.current() else {
                 return Ok(false);
             };
