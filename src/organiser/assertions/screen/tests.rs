@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use proptest::prelude::*;
 use tempfile::TempDir;
 
@@ -5,6 +7,7 @@ use super::*;
 use crate::base::document::Document;
 use crate::organiser::grading::Cases;
 use crate::organiser::session::{Session, Unfinished, demo};
+use crate::terminal::Screen;
 use crate::terminal::testing::{SIZES, Script, check_key_table, random_events};
 
 fn results() -> (TempDir, Results) {
