@@ -29,7 +29,7 @@ pub fn skill(files: Vec<WorkingFile>, finder: &Finder) -> Vec<WorkingFile> {
     let mut names = terms_in(&files, finder, Kind::SkillName);
     names.retain(|&name| is_own_coinage(&files, name, finder));
     let words = with_unused_words(names, &files, &neutral::FOR_NAMES);
-    // "A garden planner would…" is English, where "garden-planner" and "Garden Planner" are names.
+    // Spaced and in lower case, the words are plain English. Hyphens or capitals make them a name.
     throughout(files, &words, finder, CutKind::SkillName, |page, hit| {
         let written = &page.text[hit.range.clone()];
         let is_said_to_be_the_skill =
